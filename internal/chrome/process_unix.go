@@ -1,0 +1,54 @@
+//go:build !windows
+
+package chrome
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// spawn starts a program in a session of its own, through a shell that exits
+// at once: agent hosts end every descendant of a command, and this is none.
+func spawn(program string, args []string, log *os.File) (pid int, err error) {
+	shell := exec.Command("/bin/sh", append([]string{"-c", `"$@" >&2 & echo $!`, "sh", program}, args...)...)
+	shell.Dir, shell.Stderr = filepath.Dir(log.Name()), log
+	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	out, err := shell.Output()
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(strings.TrimSpace(string(out)))
+}
+
+func alive(pid int) bool {
+	if runtime.GOOS != "linux" {
+		return syscall.Kill(pid, 0) == nil
+	}
+	// In a container nobody may reap the process, so a zombie counts as gone.
+	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	return err == nil && !strings.Contains(string(stat), ") Z ")
+}
+
+// lockedBy returns the process named in the profile's SingletonLock, or 0.
+func lockedBy(profile string) int {
+	target, err := os.Readlink(filepath.Join(profile, "SingletonLock"))
+	if err != nil {
+		return 0
+	}
+	pid, _ := strconv.Atoi(target[strings.LastIndex(target, "-")+1:])
+	return pid
+}
+
+func commandLine(pid int) string {
+	if runtime.GOOS == "linux" {
+		raw, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
+		return strings.ReplaceAll(string(raw), "\x00", " ")
+	}
+	out, _ := exec.Command("ps", "-ww", "-o", "command=", "-p", strconv.Itoa(pid)).Output()
+	return strings.TrimSpace(string(out))
+}

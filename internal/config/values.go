@@ -1,0 +1,105 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// value reads one setting from a variable's text or a TOML value. Its errors
+// say what was expected and never repeat the input, which may hold a password.
+type value struct {
+	set  func(raw any) error
+	show func() string
+}
+
+// variableText is a value from the environment, where durations are in milliseconds.
+type variableText string
+
+func plain(raw any) string { return strings.TrimSpace(fmt.Sprint(raw)) }
+
+func word(target *string, allowed ...string) value {
+	return value{func(raw any) error {
+		switch raw.(type) {
+		case []any, map[string]any:
+			return errors.New("text in quotes")
+		}
+		if len(allowed) > 0 && !slices.Contains(allowed, plain(raw)) {
+			return errors.New(strings.Join(allowed, " or "))
+		}
+		*target = plain(raw)
+		return nil
+	}, func() string { return *target }}
+}
+
+// address is a URL that is shown without its credentials.
+func address(target *string) value {
+	return value{word(target).set, func() string {
+		parsed, err := url.Parse(*target)
+		if *target == "" {
+			return ""
+		}
+		if err != nil || parsed.Host == "" {
+			return "(set)"
+		}
+		return parsed.Scheme + "://" + parsed.Host
+	}}
+}
+
+func toggle(target *bool) value {
+	return value{func(raw any) error {
+		switch strings.ToLower(plain(raw)) {
+		case "0", "false", "no", "off":
+			*target = false
+		case "1", "true", "yes", "on":
+			*target = true
+		default:
+			return errors.New("true or false")
+		}
+		return nil
+	}, func() string { return strconv.FormatBool(*target) }}
+}
+
+func number(target *int64, least, most int64) value {
+	return value{func(raw any) error {
+		n, err := strconv.ParseInt(plain(raw), 10, 64)
+		if err != nil || n < least || n > most {
+			return fmt.Errorf("a whole number from %d to %d", least, most)
+		}
+		*target = n
+		return nil
+	}, func() string { return strconv.FormatInt(*target, 10) }}
+}
+
+func span(target *time.Duration, least time.Duration) value {
+	return value{func(raw any) error {
+		written, expected := plain(raw), `a duration with its unit, such as "90s" or "45m"`
+		if _, ok := raw.(variableText); ok {
+			written, expected = written+"ms", "a number of milliseconds"
+		}
+		d, err := time.ParseDuration(written)
+		if err != nil || d < least {
+			return errors.New(expected)
+		}
+		*target = d
+		return nil
+	}, func() string { return target.String() }}
+}
+
+func list(target *[]string) value {
+	return value{func(raw any) error {
+		items, ok := raw.([]any)
+		if !ok {
+			return errors.New(`a list, such as ["a", "b"]`)
+		}
+		*target = nil
+		for _, item := range items {
+			*target = append(*target, plain(item))
+		}
+		return nil
+	}, func() string { return strings.Join(*target, ", ") }}
+}
