@@ -1,0 +1,84 @@
+package secrets
+
+import "bytes"
+
+const privateKeyRule = "private-key"
+
+var (
+	keyHeader = lazyRegexp(`^(?i:-{4,5} ?BEGIN[ A-Z0-9_-]{0,100}?(?:PRIVATE|TESTING|STATIC) KEY(?: BLOCK| V1)? ?-{4,5}|Private-Lines: \d+)`)
+	keyFooter = lazyRegexp(`^(?i:-{4,5} ?END[ A-Z0-9_-]{0,100}?(?:PRIVATE|TESTING|STATIC) KEY(?: BLOCK| V1)? ?-{4,5})`)
+	// keyGaps is what may part two lines of a key that is quoted, escaped,
+	// commented out or in a diff.
+	keyGaps = setOf(" \t\r\n\"'`\\,.#*>|;=-")
+)
+
+const shortestKeyLine = 20
+
+// findPrivateKey spans a key from its header to its footer or, if it is cut
+// short, to its last line. A header with no key after it is only a mention.
+func findPrivateKey(text []byte, start, _ int) span {
+	const preamble = 320 // room for Proc-Type, Version and Comment lines
+	header := keyHeader().Find(text[start:min(len(text), start+160)])
+	if header == nil {
+		return span{}
+	}
+	body := start + len(header)
+	for at := body; at < min(len(text), body+preamble) && !hasPrefixAt(text, at, "-----"); {
+		end := base64Chars.skip(text, at, len(text))
+		if keyLine(text[at:end]) && (at-body < 24 || end-at >= 60) {
+			return span{start: start, end: keyEnd(text, end)}
+		}
+		at = end + 1
+	}
+	return span{}
+}
+
+func keyLine(run []byte) bool {
+	return len(run) >= shortestKeyLine && !masked(run) && (len(run) >= 60 || !wordy(run) || bytes.Contains(run, []byte("AAAA")))
+}
+
+// keyEnd walks from the first line of a key over the others.
+func keyEnd(text []byte, end int) int {
+	const longestGap = 120
+	for at, short := end, 0; at < len(text) && at-end < longestGap; {
+		if hasPrefixAt(text, at, "----") {
+			if footer := keyFooter().Find(text[at:min(len(text), at+160)]); footer != nil {
+				return at + len(footer)
+			}
+		}
+		next := base64Chars.skip(text, at, len(text))
+		switch {
+		case next-at >= 40 || keyLine(text[at:next]):
+			end, short = padding.skip(text, next, 2), 0
+		case next-at > 2:
+			// The last line is short, and so is the checksum of a PGP key.
+			if short++; short == 1 && keyGaps.all(bytes.ReplaceAll(text[end:at], []byte(`\n`), nil)) && !wordy(text[at:next]) {
+				end = padding.skip(text, next, 2)
+			}
+		}
+		at = max(next, at+1)
+	}
+	return end
+}
+
+// findPrivateKeyTail spans the lines before a footer, for an excerpt or a diff
+// that starts in the middle of a key.
+func findPrivateKeyTail(text []byte, footerStart, _ int) span {
+	const longestGap = 64
+	footer := keyFooter().Find(text[footerStart:min(len(text), footerStart+160)])
+	if footer == nil {
+		return span{}
+	}
+	start := footerStart
+	for at := footerStart; at > 0 && start-at < longestGap && !hasPrefixAt(text, at-5, "-----"); {
+		from := base64Chars.skipBack(text, at, len(text))
+		if at-from >= 60 && keyLine(text[from:at]) {
+			start = from
+		}
+		at = min(from, at-1)
+	}
+	if start == footerStart {
+		return span{}
+	}
+	return span{start: start, end: footerStart + len(footer)}
+}
