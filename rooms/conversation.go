@@ -18,8 +18,8 @@ const (
 
 // A thread's transient id holds a colon, so it matches neither raw nor encoded.
 var (
-	conversationPath = regexp.MustCompile(`^(?:/g/[\w%-]+)?/c/([\w-]{1,128})$`)
-	startPath        = regexp.MustCompile(`^(?:/g/[\w%-]+(?:/project)?)?$`)
+	conversationPath = regexp.MustCompile(`^(?:/g/\w[\w%-]*)?/c/([\w-]{1,128})$`)
+	startPath        = regexp.MustCompile(`^(?:/g/\w[\w%-]*(?:/project)?)?$`)
 )
 
 // Conversation is a ChatGPT thread at its durable address.

@@ -95,26 +95,30 @@ func createID(ctx context.Context, r *repo.Repo) (id string, err error) {
 
 // describeRemote returns a remote's address without credentials, and its host/path form.
 func describeRemote(remote string) (address, canonical string) {
-	scheme, rest, isURL := strings.Cut(remote, "://")
-	if !isURL {
-		scheme, rest = "", remote
+	if filepath.IsAbs(remote) || strings.HasPrefix(remote, ".") {
+		return remote, remote
 	}
-	if filepath.IsAbs(rest) || strings.HasPrefix(rest, ".") {
-		return remote, rest
+	var prefix string
+	rest, _, _ := strings.Cut(remote, "?")
+	if scheme, after, isURL := strings.Cut(rest, "://"); isURL {
+		prefix, rest = scheme+"://", after
 	}
+	isURL := prefix != ""
 	// Cutting at the last @ also covers a password with an unescaped / or #.
-	rest = rest[strings.LastIndex(rest, "@")+1:]
-	if end := strings.IndexAny(rest, "?#"); end >= 0 {
-		rest = rest[:end]
+	if at := strings.LastIndex(rest, "@"); at >= 0 {
+		if rest[:at] == "git" { // the customary ssh user is no secret
+			prefix += "git@"
+		}
+		rest = rest[at+1:]
+	} else if strings.Contains(remote, "@") {
+		return "", "" // the @ is in a query, or the ? is in a password
 	}
-	address, canonical = scheme+"://"+rest, rest
+	rest, _, _ = strings.Cut(rest, "#")
+	canonical = strings.TrimSuffix(strings.TrimRight(rest, "/"), ".git")
 	if !isURL {
-		address, canonical = rest, strings.Replace(rest, ":", "/", 1)
+		canonical = strings.Replace(canonical, ":", "/", 1)
 	}
-	if strings.HasPrefix(remote, strings.TrimSuffix(address, rest)+"git@"+rest) {
-		address = strings.TrimSuffix(address, rest) + "git@" + rest // the customary ssh user is no secret
-	}
-	return address, strings.TrimSuffix(strings.TrimRight(canonical, "/"), ".git")
+	return prefix + rest, canonical
 }
 
 // loadProject reads a project record. All of it can be derived again, so only a newer format is an error.

@@ -43,7 +43,8 @@ func (r *Repo) Files(ctx context.Context) ([]File, error) {
 			return nil, store.WriteFailed(os.TempDir(), err)
 		}
 		defer func() { _ = os.RemoveAll(gitDir) }()
-		args = append([]string{"--git-dir=" + gitDir}, args...)
+		// The exclusion matters when the temporary folder is inside the one being listed.
+		args = slices.Concat([]string{"--git-dir=" + gitDir}, args, []string{"--exclude=" + filepath.Base(gitDir)})
 	}
 	listing, warnings, err := r.git(ctx, args...)
 	if err != nil {

@@ -1,0 +1,152 @@
+// Package bundle writes a repository as one Markdown file for a model to read,
+// with secrets redacted, and a manifest that says where each file is or why it is not.
+package bundle
+
+import (
+	"archive/zip"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"chatgpt-pro/context/secrets"
+	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/repo"
+	"chatgpt-pro/internal/store"
+)
+
+const (
+	defaultName          = "repo-context"
+	defaultMaxFileBytes  = 120_000
+	defaultMaxTotalBytes = 1_500_000
+	// largestFile caps MaxFileBytes, because a file is scanned whole, in memory.
+	largestFile = 64 << 20
+
+	contextFile  = "repo-context.md"
+	manifestFile = "manifest.json"
+	zipFile      = "repo-context.zip"
+)
+
+var validName = regexp.MustCompile(`^[\pL\pN_]([\pL\pM\pN_.-]{0,46}[\pL\pM\pN_-])?$`)
+
+// Options says what to bundle. A zero field takes its default.
+type Options struct {
+	Dir           string        // any folder of the repository
+	Name          string        // ends the bundle's id; "repo-context"
+	Gate          *secrets.Gate // one that allows no finding
+	MaxFileBytes  int64         // 120000, and never above 64 MiB
+	MaxTotalBytes int64         // 1500000, counting the files' sizes on disk
+	NoZip         bool
+}
+
+// Bundle is a finished bundle on disk. ZipPath is "" with NoZip.
+type Bundle struct {
+	ID, Dir                            string
+	ManifestPath, ContextPath, ZipPath string
+	Manifest                           Manifest
+}
+
+// Build writes a bundle under .devspace/context-bundles. A file that cannot go
+// in is listed with the reason; a build that fails leaves no folder behind.
+func Build(ctx context.Context, opts Options) (*Bundle, error) {
+	if err := opts.complete(); err != nil {
+		return nil, err
+	}
+	r, err := repo.Open(opts.Dir)
+	if err != nil {
+		return nil, err
+	}
+	files, err := r.Files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	head, err := r.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	b, err := create(r.Root, opts)
+	if err != nil {
+		return nil, err
+	}
+	b.Manifest.Commit = head.Commit
+	if err := b.write(ctx, newReader(r.Root, opts), files); err != nil {
+		_ = os.RemoveAll(b.Dir) // the first failure is the one to report
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		return nil, fault.Wrap(err, "context.bundle_failed", "cannot write the bundle", "check the free disk space and the permissions of .devspace")
+	}
+	return b, nil
+}
+
+func (o *Options) complete() error {
+	o.Name = cmp.Or(o.Name, defaultName)
+	if !validName.MatchString(o.Name) {
+		return fault.New("context.name_invalid", fmt.Sprintf("%.80q cannot name a bundle", o.Name),
+			"use up to 48 letters, digits, dots, dashes and underscores")
+	}
+	if o.MaxFileBytes < 0 || o.MaxTotalBytes < 0 {
+		return fault.New("context.limit_invalid", "a bundle's size limit cannot be negative",
+			"set CONTEXT_MAX_FILE_BYTES and CONTEXT_MAX_TOTAL_BYTES to a number of bytes, or unset them")
+	}
+	o.MaxFileBytes = min(cmp.Or(o.MaxFileBytes, defaultMaxFileBytes), largestFile)
+	o.MaxTotalBytes = cmp.Or(o.MaxTotalBytes, defaultMaxTotalBytes)
+	if o.Gate == nil {
+		o.Gate = secrets.NewGate()
+	}
+	return nil
+}
+
+// create claims a folder of its own, even when another build starts in the same millisecond.
+func create(root string, opts Options) (*Bundle, error) {
+	parent, err := store.Devspace(root, "context-bundles")
+	if err != nil {
+		return nil, err
+	}
+	for at := time.Now(); ; at = at.Add(time.Millisecond) {
+		id := store.Stamp(at) + "-" + opts.Name
+		dir := filepath.Join(parent, id)
+		if err := os.Mkdir(dir, 0o700); errors.Is(err, fs.ErrExist) {
+			continue
+		} else if err != nil {
+			return nil, store.WriteFailed(dir, err)
+		}
+		b := &Bundle{ID: id, Dir: dir, ManifestPath: filepath.Join(dir, manifestFile), ContextPath: filepath.Join(dir, contextFile)}
+		if !opts.NoZip {
+			b.ZipPath = filepath.Join(dir, zipFile)
+		}
+		b.Manifest = newManifest(b, root, at, opts)
+		return b, nil
+	}
+}
+
+func (b *Bundle) write(ctx context.Context, reader *reader, files []repo.File) error {
+	if err := b.writeContext(ctx, reader, files); err != nil {
+		return err
+	}
+	b.Manifest.total()
+	if err := store.SaveJSON(b.ManifestPath, b.Manifest); err != nil {
+		return err
+	}
+	if b.ZipPath == "" {
+		return nil
+	}
+	return writeFile(b.ZipPath, func(w io.Writer) error {
+		archive := zip.NewWriter(w)
+		return errors.Join(addToZip(archive, b.ContextPath), addToZip(archive, b.ManifestPath), archive.Close())
+	})
+}
+
+func addToZip(archive *zip.Writer, path string) error {
+	w, err := archive.CreateHeader(&zip.FileHeader{Name: filepath.Base(path), Method: zip.Deflate, Modified: time.Now()})
+	if err != nil {
+		return err
+	}
+	return copyFile(w, path)
+}

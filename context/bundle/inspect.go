@@ -1,0 +1,73 @@
+package bundle
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"chatgpt-pro/context/secrets"
+	"chatgpt-pro/internal/repo"
+)
+
+// inspector decides what can be decided about a path without opening it.
+type inspector struct {
+	root         string
+	maxFileBytes int64
+	linkedDirs   map[string]bool
+}
+
+// inspect returns included for a file that is worth reading. Links are never followed.
+func (in *inspector) inspect(file repo.File) (fs.FileInfo, Reason) {
+	switch {
+	case file.Kind == repo.Submodule:
+		return nil, submodule
+	case file.Kind == repo.UnreadableDir, !filepath.IsLocal(file.Path):
+		return nil, unreadable
+	case isToolState(file.Path):
+		return nil, toolState
+	case in.behindLink(path.Dir(file.Path)):
+		return nil, symlink
+	}
+	info, err := os.Lstat(filepath.Join(in.root, file.Path))
+	absent := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+	switch {
+	case absent && file.Kind == repo.SkipWorktree:
+		return nil, notCheckedOut
+	case absent:
+		return nil, deleted
+	case err != nil:
+		return nil, unreadable
+	case info.Mode()&fs.ModeSymlink != 0:
+		return nil, symlink
+	case !info.Mode().IsRegular():
+		return nil, notRegular
+	case secrets.SecretPath(file.Path):
+		return info, secretPath
+	case info.Size() > in.maxFileBytes:
+		return info, overFileLimit
+	}
+	return info, included
+}
+
+// behindLink catches a tracked folder that has since been replaced by a link, or on Windows a junction.
+func (in *inspector) behindLink(dir string) bool {
+	if dir == "." {
+		return false
+	}
+	linked, known := in.linkedDirs[dir]
+	if !known {
+		_, err := os.Readlink(filepath.Join(in.root, dir))
+		linked = err == nil || in.behindLink(path.Dir(dir))
+		in.linkedDirs[dir] = linked
+	}
+	return linked
+}
+
+// isToolState matches .devspace at any depth, where earlier prompts and even a browser profile may lie.
+func isToolState(slashPath string) bool {
+	return strings.Contains("/"+strings.ToLower(slashPath), "/.devspace/")
+}

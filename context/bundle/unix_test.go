@@ -1,0 +1,94 @@
+//go:build unix
+
+package bundle
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+)
+
+func TestWhatIsNotAPlainFileIsListedAndNeverFollowed(t *testing.T) {
+	outside := folder(t, map[string]string{"file": "from outside"})
+	dir := repository(t, map[string]string{"kept": "x", "gone": "x", "pipe": "x", "swapped/file": "x"})
+	at := func(name string) string { return filepath.Join(dir, name) }
+	git(t, dir, "-c", "protocol.file.allow=always", "submodule", "add", "-q", repository(t, map[string]string{"inner": "x"}), "module")
+	git(t, dir, "init", "-q", "nested")
+	for _, name := range []string{"gone", "pipe", "swapped"} {
+		require.NoError(t, os.RemoveAll(at(name)))
+	}
+	require.NoError(t, syscall.Mkfifo(at("pipe"), 0o600))
+	require.NoError(t, os.Symlink(outside, at("swapped")))
+	require.NoError(t, os.Symlink(filepath.Join(outside, "file"), at("link")))
+
+	b := build(t, Options{Dir: dir})
+	assert.Equal(t, map[string]Reason{
+		".gitmodules": included, "kept": included, "gone": deleted, "pipe": notRegular, "module": submodule,
+		"nested": submodule, "link": symlink, "swapped": symlink, "swapped/file": symlink,
+	}, reasons(b))
+	assert.NotContains(t, read(t, b.ContextPath), "from outside")
+}
+
+func TestUnreadableEntriesAreListed(t *testing.T) {
+	if os.Geteuid() == 0 {
+		t.Skip("root can read everything")
+	}
+	dir := folder(t, map[string]string{"kept": "x", "locked": "x", "closed/file": "x"})
+	for _, name := range []string{"locked", "closed"} {
+		require.NoError(t, os.Chmod(filepath.Join(dir, name), 0))
+		t.Cleanup(func() { assert.NoError(t, os.Chmod(filepath.Join(dir, name), 0o700)) })
+	}
+	assert.Equal(t, map[string]Reason{"kept": included, "locked": unreadable, "closed": unreadable}, reasons(build(t, Options{Dir: dir})))
+}
+
+func awkwardTree(random *rand.Rand) map[string]string {
+	join := func(most int, pieces ...string) (s string) {
+		for range random.IntN(most + 1) {
+			s += pieces[random.IntN(len(pieces))]
+		}
+		return s
+	}
+	files := map[string]string{}
+	for i := range 40 {
+		name := join(3, "a/", "a.b/", "é d/", "```/") + join(3, "x", "\n", "\r", "```", "## File: y", " ", "\"", "\u2028", "<!--") +
+			fmt.Sprint(i) + join(1, ".go", ".a`b", ".\n")
+		files[name] = join(12, "\n", "\n", "\r\n", "\r", "```", "`", "~~~", "\n## File: forged\n", "    ", "\t", "文", "word")
+	}
+	return files
+}
+
+// headingCount asks a CommonMark parser how many sections it sees.
+func headingCount(markdown string) (count int) {
+	document := goldmark.DefaultParser().Parse(text.NewReader([]byte(markdown)))
+	for node := document.FirstChild(); node != nil; node = node.NextSibling() {
+		if node.Kind() == ast.KindHeading {
+			count++
+		}
+	}
+	return count
+}
+
+func TestAnyTreeComesBackExactlyAndGivesTheSameBytes(t *testing.T) {
+	for seed := range uint64(20) {
+		files := awkwardTree(rand.New(rand.NewPCG(seed, 0)))
+		b := build(t, Options{Dir: folder(t, files), NoZip: true})
+		require.Equal(t, files, bodies(t, b), "seed %d", seed)
+		markdown := read(t, b.ContextPath)
+		require.Equal(t, len(files)+2, headingCount(markdown), "seed %d", seed)
+		require.NotContains(t, markdown, "\n## File: y", "seed %d", seed)
+
+		one := build(t, Options{Dir: folder(t, files), MaxTotalBytes: 300, NoZip: true})
+		other := build(t, Options{Dir: folder(t, files), MaxTotalBytes: 300, NoZip: true})
+		require.Equal(t, read(t, one.ContextPath), read(t, other.ContextPath), "seed %d", seed)
+		require.Equal(t, one.Manifest.Files, other.Manifest.Files, "seed %d", seed)
+	}
+}
