@@ -161,7 +161,7 @@ func (c *copySource) stepsOver(part *node, p position) []position {
 		if end, ok := c.codeBlocks[p.copy]; ok && holdsInOrder(string(c.keys[p.copy:end]), part.Drawn) {
 			steps = append(steps, position{p.page + 1, end, p.cited})
 		}
-		if part.Tag == "pre" {
+		if part.Tag == "pre" || part.Tag == "diagram" {
 			return steps
 		}
 	case "cite", "file", "file-card":

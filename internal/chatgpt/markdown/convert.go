@@ -87,7 +87,8 @@ func render(ctx converter.Context, n *html.Node) (string, bool) {
 	case tagList:
 		return "\n\n" + renderList(ctx, n) + "\n\n", true
 	case "th", "td":
-		cell := lineBreaks.ReplaceAllString(strings.TrimSpace(renderChildren(ctx, n)), "<br>")
+		cell := strings.ReplaceAll(strings.TrimSpace(renderChildren(ctx, n)), keptNewline, "\n")
+		cell = lineBreaks.ReplaceAllString(cell, "<br>")
 		return strings.ReplaceAll(cell, "|", `\|`), true
 	case "br":
 		return "\n", attr(n, "soft") != ""

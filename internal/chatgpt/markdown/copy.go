@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"regexp"
 	"sort"
 	"strings"
@@ -20,8 +21,7 @@ var (
 	// The site's own notations, and line starts that another parser may read as structure.
 	maybeSyntax = regexp.MustCompile(`(?m)` + citationPattern + `|\x{e200}[^\x{e200}\x{e201}]*\x{e201}|【[^【】\n]*†[^【】\n]*】|\{\{file:[^{}\n]*\}\}` +
 		`|:{1,3}[a-zA-Z][\w-]*(?:\[[^\[\]\n]*\])?\{[^{}\n]*\}|\[\^[^\[\]\s]+\]|\[![A-Z]+\]|^[ \t>]*(?:(?:[-+*]|\d{1,9}[.)])[ \t]+(?:\[[ xX]\])?)?`)
-	htmlTag = regexp.MustCompile(`(?s)<!--.*?-->|<[^<>]*>`)
-	// Parsing time grows with the square of a line's nesting.
+	htmlTag     = regexp.MustCompile(`(?s)<!--.*?-->|<[^<>]*>`)
 	deepNesting = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){100,}`)
 )
 
@@ -51,11 +51,7 @@ type copySource struct {
 
 func parseCopy(copied string) *copySource {
 	c := &copySource{text: copied, roles: make([]role, len(copied))}
-	source := []byte(copied)
-	for _, deep := range deepNesting.FindAllIndex(source, -1) {
-		copy(source[deep[0]:], strings.Repeat(" ", deep[1]-deep[0]))
-	}
-	codeBlocks, links := c.classify(copyParser.Parse(text.NewReader(source)))
+	codeBlocks, links := c.classify(copyParser.Parse(text.NewReader(withinLimits(copied))))
 	for _, match := range maybeSyntax.FindAllStringIndex(copied, -1) {
 		for i := match[0]; i < match[1]; i++ {
 			if c.roles[i]&(inCode|inFence) != inCode|inFence {
@@ -71,6 +67,22 @@ func parseCopy(copied string) *copySource {
 	c.readKeys()
 	c.codeBlocks, c.links = c.keyRanges(codeBlocks), c.keyRanges(links)
 	return c
+}
+
+// withinLimits blanks, in place, syntax that takes quadratic time to parse:
+// a line's deep nesting, and its links if it has hundreds.
+func withinLimits(copied string) []byte {
+	const maxLinksPerLine = 300
+	source := []byte(copied)
+	for _, deep := range deepNesting.FindAllIndex(source, -1) {
+		copy(source[deep[0]:], strings.Repeat(" ", deep[1]-deep[0]))
+	}
+	for line := range bytes.Lines(source) {
+		if bytes.Count(line, []byte("](")) > maxLinksPerLine {
+			copy(line, bytes.ReplaceAll(line, []byte("]("), []byte("] ")))
+		}
+	}
+	return source
 }
 
 // classify marks what is certainly shown. The rest (list numbers, link targets,

@@ -66,8 +66,10 @@ func TestDisagreeingCopyIsNotUsed(t *testing.T) {
 		"emoji":           {`<p>✅</p>`, "❌"},
 		"formula":         {`<p>` + katex("x^2") + `</p>`, `\(x^3\)`},
 		"beside a source": {`<p>Yes ` + pill("A", "https://a.test/") + `</p>`, "Yes, never " + marker(0)},
+		"diagram missing": {`<p>a</p><div data-chatgpt-mermaid-preview></div>`, "a"},
 		"image only":      {`<img src="blob:x">`, "Draw a cat"},
 		"no words":        {`<p>...</p>`, "?"},
+		"unclosed links":  {`<p>a</p>`, strings.Repeat("[a](", 50_000)},
 		"deep quotes":     {`<p>a</p>`, strings.Repeat("> ", 100_000) + "b"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -116,6 +118,11 @@ func TestRestoration(t *testing.T) {
 			assert.Equal(t, Result{Markdown: c.want, Method: "copy+page", Lost: c.lost}, recovered(t, answer(t, c.page), c.copied))
 		})
 	}
+}
+
+func TestWidgetThatCopyLeavesOutIsNamed(t *testing.T) {
+	s := answer(t, `<p>a</p><div data-client-defined-widget="weather"><div>21 degrees</div></div>`)
+	assert.Equal(t, []string{"The text of an interactive part is not included: Copy leaves it out."}, recovered(t, s, "a").Lost)
 }
 
 // Time per section should not grow with the number of sections.

@@ -48,34 +48,54 @@ type escaper struct {
 // newEscaper parses the paragraph unescaped, to see which characters vanish.
 func newEscaper(run []*node, blocksApply bool) *escaper {
 	e := &escaper{blocksApply: blocksApply, lineStart: true}
-	var trial, shown strings.Builder
-	writeTrial(&trial, &shown, run)
-	if !strings.ContainsAny(shown.String(), inlineSyntax) {
-		return e
-	}
-	survived := ""
-	if trial.Len() <= maxTrialBytes {
-		survived = parsedText([]byte(trial.String()))
-	}
-	for _, char := range strings.Split(inlineSyntax, "") {
-		if strings.Count(survived, char) != strings.Count(shown.String(), char) {
-			e.special += char
+	// Escaping one character can free another to pair up, so try until none is left.
+	for {
+		var trial, shown strings.Builder
+		e.writeTrial(&trial, &shown, run)
+		vanished := vanishedSyntax(trial.String(), shown.String())
+		if vanished == "" {
+			return e
 		}
+		e.special += vanished
 	}
-	return e
 }
 
-func writeTrial(trial, shown *strings.Builder, nodes []*node) {
+func vanishedSyntax(trial, shown string) (vanished string) {
+	if !strings.ContainsAny(shown, inlineSyntax) {
+		return ""
+	}
+	survived := ""
+	if len(trial) <= maxTrialBytes {
+		survived = parsedText([]byte(trial))
+	}
+	for char := range strings.SplitSeq(inlineSyntax, "") {
+		if count := strings.Count(shown, char); count > 0 && count != strings.Count(survived, char) {
+			vanished += char
+		}
+	}
+	return vanished
+}
+
+// neutral stands inert punctuation in for a character that will be escaped.
+func (e *escaper) neutral(char rune) rune {
+	if char == '\\' || strings.ContainsRune(e.special, char) {
+		return '/'
+	}
+	return char
+}
+
+func (e *escaper) writeTrial(trial, shown *strings.Builder, nodes []*node) {
 	for _, n := range nodes {
 		switch n.Tag {
 		case "":
-			trial.WriteString(strings.ReplaceAll(n.Text, `\`, "/"))
-			shown.WriteString(n.Text)
+			text := strings.Map(e.neutral, n.Text)
+			trial.WriteString(text)
+			shown.WriteString(text)
 		case "code":
 			trial.WriteString("`x`")
 		default:
 			trial.WriteString(trialDelimiters[n.Tag])
-			writeTrial(trial, shown, n.Kids)
+			e.writeTrial(trial, shown, n.Kids)
 			trial.WriteString(trialDelimiters[n.Tag])
 		}
 	}

@@ -111,11 +111,22 @@ func fromCopy(s Snapshot, copied string) (Result, error) {
 		return Result{}, err
 	}
 	links, lost := citationEdits(source, cited)
+	if leavesOutWidget(source, s.Nodes) {
+		lost = append(lost, "The text of an interactive part is not included: Copy leaves it out.")
+	}
 	result := Result{Markdown: applyEdits(copied, append(tables, links...)), Method: MethodCopy, Lost: lost}
 	if result.Markdown != copied {
 		result.Method = MethodCopyPage
 	}
 	return result, nil
+}
+
+func leavesOutWidget(c *copySource, nodes []*node) bool {
+	keys := string(c.keys)
+	missing := func(text *node) bool { return !strings.Contains(keys, keysOf(text.Text)) }
+	return slices.ContainsFunc(collect(nodes, "widget"), func(widget *node) bool {
+		return isBlock(widget) && slices.ContainsFunc(collect(widget.Kids, ""), missing)
+	})
 }
 
 func lostFromPage(s Snapshot) []string {

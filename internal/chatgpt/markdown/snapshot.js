@@ -72,9 +72,8 @@ async function snapshotContent(roots, content) {
   /** @type {(el: Element) => Part} */
   const citation = (el) => {
     const link = el.closest('a[href]') ?? el.querySelector('a[href]');
-    const texts = textsOf(el).map((text) => text.trim()).filter(Boolean);
-    // A pill may hold several sources' names; the first is the link's.
-    const label = (texts.find((text) => !/^\+\d*$/.test(text)) ?? '').replace(/\s*\+\d+$/, '');
+    // A pill may hold several sources' names, each with a count; the first is the link's.
+    const label = textsOf(el).join('').replace(/\s+/g, ' ').split(/\+\d+/)[0].trim();
     return { tag: 'cite', text: label, url: link?.getAttribute('href') ?? '' };
   };
 

@@ -98,6 +98,15 @@ func (s scope) addInline(parent *html.Node, n *node) {
 	if n.Tag != "widget" {
 		s.escaper.lineStart = n.Tag == "br"
 	}
+	// After "!" a link would be an image.
+	if last := parent.LastChild; last != nil && last.Type == html.TextNode && strings.HasSuffix(last.Data, "!") {
+		switch n.Tag {
+		case "cite":
+			last.Data += " "
+		case "a":
+			last.Data = strings.TrimSuffix(last.Data, "!") + `\!`
+		}
+	}
 	switch n.Tag {
 	case "br":
 		element(parent, "br")
