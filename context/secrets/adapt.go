@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"bytes"
 	"math"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ const (
 const (
 	genericRule = "generic-api-key"
 	vaultRule   = "vault-service-token"
+	squareRule  = "square-access-token"
 	// longestMatch bounds the text that one anchored attempt may read.
 	longestMatch = 32 << 10
 )
@@ -35,6 +37,8 @@ func leadingKeywords(r *rule) []string {
 		return []string{"pat"}
 	case "gocardless-api-token":
 		return []string{"gocardless"}
+	case "nytimes-access-token":
+		return []string{"nytimes", "new-york-times,", "newyorktimes"}
 	case "openai-api-key":
 		return []string{"sk-"}
 	case "sourcegraph-access-token": // its other form is any commit id
@@ -53,8 +57,6 @@ func reachOf(id string) reach {
 		return reach{before: 48, after: 96}
 	case "microsoft-teams-webhook", "nuget-config-password", "facebook-access-token":
 		return reach{before: 256, after: 512}
-	case "kubernetes-secret-yaml":
-		return reach{before: 8192, after: 8192, needs: []string{"data:"}}
 	case "curl-auth-header":
 		return reach{before: 2, after: 2048, needs: []string{"-H", "--header"}}
 	case "curl-auth-user":
@@ -78,7 +80,7 @@ func (r *rule) adapt(global *allowlist) {
 		return
 	}
 	pattern := strings.ReplaceAll(r.Regex, namePrefix, "")
-	if r.ID != genericRule && r.ID != vaultRule && r.ID != "square-access-token" {
+	if r.ID != genericRule && r.ID != vaultRule && r.ID != squareRule {
 		pattern = strings.ReplaceAll(pattern, strictEnding, looseEnding)
 	}
 	r.pattern = lazyRegexp(`^(?:` + pattern + `)`)
@@ -99,7 +101,20 @@ func (r *rule) refine(assigned bool) {
 		r.vagueness, r.plausible = 4, plausibleGeneric
 	case r.ID == vaultRule:
 		r.plausible = func(text []byte, _, value span) bool { return !wordy(value.in(text)) }
-	case assigned, strings.HasPrefix(r.ID, "curl-"):
+	case r.ID == squareRule: // its prefix is common in base64
+		r.plausible = func(text []byte, _, value span) bool {
+			return !base64Marks.at(text, value.start-1) && !bytes.Contains(value.in(text), []byte("AAAAA")) || hasPrefixAt(text, value.start-1, "=")
+		}
+	case r.ID == "curl-auth-user": // its own allowlist excuses any password that starts with x
+		r.vagueness, r.Allowlists = 1, nil
+		r.plausible = func(text []byte, _, value span) bool {
+			user, password, _ := bytes.Cut(bytes.Trim(value.in(text), `"'`), []byte(":"))
+			if len(password) == 0 { // the user name is the key
+				password = user
+			}
+			return !placeholder(bytes.Trim(password, `"'`))
+		}
+	case assigned, r.ID == "curl-auth-header":
 		r.vagueness = 1
 		r.plausible = func(text []byte, _, value span) bool {
 			return !placeholder(value.in(text)) && !(assigned && r.Path == "" && identifierLike(value.in(text)))
@@ -124,14 +139,28 @@ func (r *rule) findAssigned(text []byte, start, end int) span {
 		return span{}
 	}
 	from := valueOpeners.skip(text, operatorChars.skip(text, operator, 4), 5)
-	to := tokenChars.skip(text, from, 1024)
-	if to-from < shortestValue || r.ID == genericRule && !digits.any(text[from:to]) && !base64Marks.any(text[from:to]) {
+	if r.ID == genericRule && !mayBeGeneric(text, from) {
+		return span{}
+	}
+	to := tokenChars.skip(text, from, longestValue)
+	if to-from < shortestValue {
 		return span{}
 	}
 	return r.matchAt(text, start, to+64)
 }
 
-var base64Marks = setOf("+/=")
+var (
+	base64Marks  = setOf("+/=")
+	genericChars = setOf(alphanumeric + "_.-+/")
+)
+
+// mayBeGeneric rules out what the generic rule would match only to excuse:
+// names, and the start of a further assignment.
+func mayBeGeneric(text []byte, from int) bool {
+	to := genericChars.skip(text, from, longestValue)
+	end := padding.skip(text, to, 3)
+	return end-from >= 10 && (end == to || !alnums.at(text, end)) && (digits.any(text[from:end]) || base64Marks.any(text[from:end]))
+}
 
 // tokenFinder runs the pattern only where a long enough token starts.
 func (r *rule) tokenFinder(atWordStart bool) finder {
@@ -147,6 +176,10 @@ func (r *rule) tokenFinder(atWordStart bool) finder {
 	return func(text []byte, start, _ int) span {
 		if atWordStart && !startsWord(text, start) || tokenChars.skip(text, start, shortest) < start+shortest {
 			return span{}
+		}
+		// The shorter its input, the less the matcher has to set up.
+		if end := tokenChars.skip(text, start, 128); end < start+128 {
+			return r.matchAt(text, start, end+1)
 		}
 		return r.matchAt(text, start, start+longestMatch)
 	}
@@ -183,7 +216,10 @@ func (r *rule) accept(text []byte, offset int, groups []int) span {
 	}
 	// A token may be longer than its pattern expects; leave no tail behind.
 	if alnums.at(text, value.end-1) {
-		value.end = alnums.skip(text, value.end, 256)
+		value.end = alnums.skip(text, value.end, len(text))
+	}
+	if value.end-value.start >= longestValue {
+		value.end = credentialChars.skip(text, value.end, len(text))
 	}
 	return value
 }

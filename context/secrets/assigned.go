@@ -13,13 +13,16 @@ type assignment struct {
 	quoted bool
 	// tight is name=value, as in a shell, a URL or a connection string.
 	tight bool
-	// prose is "the password is value".
+	// equals is any name = value, where a label would have a colon.
+	equals bool
+	// prose is a value that only follows the name, as in "the password is value".
 	prose bool
 }
 
 var (
 	closers    = setOf("\"'`]\\*")
 	bareEnds   = setOf(" \t\r\n\"'`\x00")
+	tagEnds    = setOf("<\n")
 	typeChars  = setOf(alphanumeric + "_&?")
 	qualifiers = []string{"prod", "production", "live", "dev", "staging", "value"}
 )
@@ -57,26 +60,39 @@ func (a *assignment) skipOperator(text []byte, keyword, nameEnd int) (int, bool)
 	if typed := skipType(text, at); typed > at {
 		at = typed
 	}
-	for _, operator := range []string{"===", "==", ":=", "=>", "=", ":", "value=", "is ", ">", ","} {
+	if next := spaces.skip(text, at, 64); next > at && hasPrefixAt(text, next, "value: ") { // an entry of a container's env
+		return next + len("value: "), true
+	}
+	for _, operator := range []string{"===", "==", ":=", "=>", "=", ":**", ":", "(", "value=", "is ", ">", ","} {
 		if !hasPrefixAt(text, at, operator) {
 			continue
 		}
 		value := blanks.skip(text, at+len(operator), 32)
 		a.tight, a.prose = operator == "=" && value == nameEnd+1, operator == "is "
+		a.equals = operator == "=" || operator == ":="
 		name := nameChars.skipBack(text, keyword, 50)
 		switch operator {
 		case ">": // <password>value</password>
-			return value, at == nameEnd && hasPrefixAt(text, name-1, "<")
+			return value, at == nameEnd && hasPrefixAt(text, name-1, "<") && hasPrefixAt(text, tagEnds.seek(text, value, longestValue), "</")
 		case ",": // define('DB_PASSWORD', 'value')
 			return value, closed > nameEnd && hasPrefixAt(text, name-2, "(") && quotes.at(text, value)
+		case "(": // setPassword("value")
+			a.prose = true
+			return value, at == nameEnd && quotes.at(text, value) && !bytes.Contains(bytes.ToLower(text[name:keyword]), []byte("get"))
 		case "==", "===":
 			return value, quotes.at(text, value)
 		}
 		return value, true
 	}
-	// --password value
+	// --password value, a Dockerfile's ENV NAME value, and .netrc's login ann password value
 	a.prose = true
-	return at, at > nameEnd && closed == nameEnd && hasPrefixAt(text, nameChars.skipBack(text, keyword, 50), "--")
+	name := nameChars.skipBack(text, keyword, 50)
+	return at, at > nameEnd && closed == nameEnd && (hasPrefixAt(text, name, "--") || hasPrefixAt(text, name-len("ENV "), "ENV ") || afterLogin(text, name))
+}
+
+func afterLogin(text []byte, name int) bool {
+	user := userChars.skipBack(text, spaces.skipBack(text, name, 16), 64)
+	return hasPrefixAt(text, user-len("login "), "login ")
 }
 
 // skipType steps over the type in `name: str = "` and `name string = "`.
@@ -97,12 +113,19 @@ func (a *assignment) readValue(text []byte, at int) bool {
 	}
 	if a.quoted = quotes.at(text, at); a.quoted {
 		a.start = at + 1
-		length := bytes.IndexByte(text[a.start:min(len(text), a.start+longestValue)], text[at])
+		length := bytes.IndexByte(text[a.start:min(len(text), a.start+16*longestValue)], text[at])
 		a.end = a.start + len(bytes.TrimSuffix(text[a.start:a.start+max(0, length)], []byte(`\`)))
-		return a.end > a.start && !spaces.any(a.in(text))
+		return a.end > a.start
 	}
 	value := text[at:bareEnds.seek(text, at, longestValue)]
-	for _, ending := range []string{"</", `\n`, `\r`} {
+	if len(value) == longestValue && credentialChars.all(value) { // too long for anything but one token
+		if padding.any(value) {
+			return false
+		}
+		a.start, a.end = at, at+longestValue
+		return true
+	}
+	for _, ending := range []string{"</", `\n`, `\r`, ")]("} {
 		value, _, _ = bytes.Cut(value, []byte(ending))
 	}
 	if a.tight {
@@ -125,58 +148,6 @@ func beforeNextField(value []byte) []byte {
 	return value
 }
 
-// findPassword finds a literal given to a name that ends in password or the like.
-func findPassword(text []byte, keyword, end int) span {
-	// "pass" and "pwd" count as words of their own only: not bypass or OLDPWD.
-	short := end-keyword <= len("pass")
-	if short && letters.at(text, keyword-1) && (uppers[text[keyword-1]] || !uppers[text[keyword]]) {
-		return span{}
-	}
-	a, ok := assignmentAt(text, keyword, end)
-	if !ok || short && string(a.name) == "PASS" && !a.tight {
-		return span{}
-	}
-	value := a.in(text)
-	switch {
-	case len(value) < 6 || !a.quoted && expression(value):
-		return span{}
-	case !a.quoted && wordChars.all(value):
-		ok = bareWordIsPassword(text, a, short)
-	case letters.all(value) && wordy(value):
-		ok = !short && a.tight && setting(text, a) && !placeholder(value)
-	default:
-		ok = passwordLike(value) && (!short && !a.prose || digits.any(value))
-	}
-	if !ok {
-		return span{}
-	}
-	return a.span
-}
-
-// bareWordIsPassword tells an unquoted word from the name of a variable or type.
-func bareWordIsPassword(text []byte, a assignment, shortName bool) bool {
-	value := a.in(text)
-	switch {
-	case placeholder(value) || constantName(value):
-		return false
-	case len(value) >= 10 && random(value):
-		return true
-	case a.tight && setting(text, a):
-		return !shortName && !bytes.Contains(value, []byte("_")) || digits.any(value)
-	case !digits.at(value, len(value)-1) && wordy(value) || !digits.any(value) || digits.all(value) && shortName:
-		return false
-	}
-	inCode := a.end < len(text) && (text[a.end] == ',' || text[a.end] == ';') && !a.prose
-	return !inCode && !variableName(value)
-}
-
-// setting reports whether name=value is an environment variable or a field of
-// a connection string, where no value is a variable's name.
-func setting(text []byte, a assignment) bool {
-	before := nameChars.skipBack(text, bytes.LastIndexByte(text[:a.start], '='), 80) - 1
-	return !lowers.any(a.name) || hasPrefixAt(text, before, ";")
-}
-
 // secretKeyNames are the words that make a name ending in key a credential's.
 var secretKeyNames = []string{"api", "secret", "access", "account", "private", "signing", "encryption", "master", "auth", "app", "license", "client"}
 
@@ -197,12 +168,27 @@ func findAssignedSecret(text []byte, keyword, end int) span {
 	if stem, isKey := strings.CutSuffix(name, "key"); isKey && !hasAnySuffix(strings.TrimRight(stem, "_-."), secretKeyNames) || harmlessName(name) {
 		return span{}
 	}
-	if !a.quoted && expression(value) {
+	if spaces.any(value) || a.code(text) {
 		return span{}
 	}
-	chosen := strings.Contains(name, "secret") && (a.quoted || a.tight) && digits.any(value) && !nameChars.all(value) && passwordLike(value)
+	chosen := strings.Contains(name, "secret") && (a.quoted || a.tight) && digits.any(value) && (!nameChars.all(value) || a.tight && environmentName(a.name) && !constantName(value)) && passwordLike(value)
 	if chosen || len(value) >= 16 && random(value) {
-		return a.span
+		return a.whole(text)
 	}
 	return span{}
+}
+
+// code reports whether the value is an expression and not a literal.
+func (a *assignment) code(text []byte) bool {
+	value := a.in(text)
+	literal := a.quoted || a.tight && !lowers.any(a.name) && alnums[value[0]] && digits.any(value) && !wordy(value)
+	return !literal && expression(value)
+}
+
+// whole is the value with whatever lies past longestValue.
+func (a *assignment) whole(text []byte) span {
+	if a.end-a.start == longestValue {
+		a.end = credentialChars.skip(text, a.end, len(text))
+	}
+	return a.span
 }

@@ -20,7 +20,7 @@ var (
 	wordChars   = setOf(alphanumeric + "_")
 	nameChars   = setOf(alphanumeric + "_.-")
 	base64Chars = setOf(alphanumeric + "+/")
-	tokenChars  = setOf(alphanumeric + `_.-+/=~\`)
+	tokenChars  = setOf(alphanumeric + `_.-+/=~%\`)
 	blanks      = setOf(" \t")
 	spaces      = setOf(" \t\r\n\f")
 	quotes      = setOf("\"'`")

@@ -32,7 +32,7 @@ func detect(name string, text []byte, depth int) []span {
 		}
 	})
 	for i, r := range set.rules {
-		if r.find == nil {
+		if r.reach.after > 0 {
 			s.searchStretch(r, &s.progress[i])
 		}
 	}
@@ -45,17 +45,26 @@ func (s *search) hit(r *rule, p *progress, start, end int) {
 	}
 	switch {
 	case p.elsewhere:
-	case r.find == nil:
+	case r.reach.after > 0:
 		if from := max(0, start-r.reach.before); from > p.end || p.end == 0 {
 			s.searchStretch(r, p)
 			p.start = from
 		}
 		p.end = min(len(s.text), end+r.reach.after)
-	case start >= p.end:
-		if value := r.find(s.text, start, end); value.end > value.start {
-			value.rule, p.end = r, value.end
-			s.found = append(s.found, value)
+	case start < p.end:
+	case r.find != nil:
+		s.keep(r, p, r.find(s.text, start, end))
+	default:
+		for _, value := range r.findAll(s.text, start, end) {
+			s.keep(r, p, value)
 		}
+	}
+}
+
+func (s *search) keep(r *rule, p *progress, value span) {
+	if value.end > value.start {
+		value.rule, p.end = r, value.end
+		s.found = append(s.found, value)
 	}
 }
 

@@ -12,7 +12,7 @@ func extraPatterns() []*rule {
 	}
 	prefixed := func(id, pattern string, keywords ...string) *rule {
 		r := token(id, pattern, keywords...)
-		r.vagueness = 1
+		r.vagueness, r.Entropy = 1, 2.5
 		r.Allowlists = []*allowlist{{Regexes: []string{`EXAMPLE`, `^[A-Za-z_-]+$`, `^(?:[a-z]+\d{0,4}[_-])+[a-z]*\d{0,4}$`}}}
 		return r
 	}
@@ -38,11 +38,14 @@ func codedRules() []*rule {
 	return []*rule{
 		{ID: privateKeyRule, vagueness: -1, find: findPrivateKey, Keywords: []string{"-----begin", "---- begin", "private-lines:"}},
 		{ID: privateKeyRule, vagueness: -1, find: findPrivateKeyTail, Keywords: []string{"-----end"}},
+		{ID: manifestRule, vagueness: 1, findAll: findManifestValues, Keywords: []string{"data:"}},
 		{ID: "url-password", vagueness: 2, find: findURLPassword, Keywords: []string{"://"}},
 		{ID: "url-password", vagueness: 2, find: findDSNPassword, Keywords: []string{"@tcp(", "@unix("}},
 		{ID: "authorization-header", vagueness: 2, find: findAuthorization, Keywords: []string{"bearer ", "basic ", "token "}},
+		{ID: "registry-login", vagueness: 2, find: findRegistryLogin, Keywords: []string{`"auth"`, "_auth"}},
 		{ID: "password", vagueness: 3, find: findPassword, Keywords: []string{"password", "passwd", "passphrase", "pass", "pwd"}},
 		{ID: "password", vagueness: 3, find: findSQLPassword, Keywords: []string{"identified by '", "password '"}},
+		{ID: "password", vagueness: 3, find: findMySQLPassword, Keywords: []string{" -p"}},
 		{ID: "assigned-secret", vagueness: 3, find: findAssignedSecret, Keywords: []string{"secret", "token", "key", "key_base", "sig="}},
 	}
 }
@@ -69,7 +72,17 @@ func findURLPassword(text []byte, _, authority int) span {
 	if length < 0 {
 		return span{}
 	}
-	return credential(text, text[authority:colon], span{start: start, end: start + length})
+	password := span{start: start, end: start + length}
+	// A weak password is still the password of a real host.
+	host := text[password.end+1 : nameChars.skip(text, password.end+1, 128)]
+	if value := password.in(text); length >= 6 && alnums.all(value) && digits.any(value) && !masked(value) && realHost(string(host)) {
+		return password
+	}
+	return credential(text, text[authority:colon], password)
+}
+
+func realHost(host string) bool {
+	return strings.Contains(host, ".") && !containsAny(host, []string{"example", "localhost", "127.0.0.1"}) && !hasAnySuffix(host, []string{".test", ".invalid"})
 }
 
 // findDSNPassword finds the password in user:password@tcp(host).
@@ -88,7 +101,7 @@ func findDSNPassword(text []byte, at, _ int) span {
 // credential returns password unless it only stands for one.
 func credential(text, user []byte, password span) span {
 	value := password.in(text)
-	if len(value) < 4 || bytes.Equal(user, value) || placeholder(value) || placeholder(unescaped(value)) {
+	if len(value) < 4 || bytes.Equal(user, value) || placeholder(value) || placeholder(unescaped(value)) || bytes.HasPrefix(value, []byte("pserver:")) {
 		return span{}
 	}
 	return password
@@ -107,11 +120,23 @@ func findSQLPassword(text []byte, keyword, start int) span {
 	return span{start: start, end: end}
 }
 
+// findMySQLPassword finds the value in mysql -pVALUE.
+func findMySQLPassword(text []byte, flag, start int) span {
+	if text[start-1] != 'p' || spaces.at(text, start) || !containsAny(string(lineAround(text[:flag], flag, flag)), []string{"mysql", "mariadb"}) {
+		return span{}
+	}
+	var a assignment
+	if !a.readValue(text, start) || digits.at(text, a.start) && bytes.Contains(a.in(text), []byte(":")) || !passwordLike(a.in(text)) {
+		return span{}
+	}
+	return a.span
+}
+
 var credentialChars = setOf(alphanumeric + "_.-+/=~|")
 
 // findAuthorization finds what follows Bearer, Basic or Token.
 func findAuthorization(text []byte, keyword, start int) span {
-	end := credentialChars.skip(text, start, 8192)
+	end := credentialChars.skip(text, start, len(text))
 	value := bytes.TrimRight(text[start:end], ".")
 	if len(value) < 8 || !startsWord(text, keyword) {
 		return span{}
@@ -119,9 +144,7 @@ func findAuthorization(text []byte, keyword, start int) span {
 	found := span{start: start, end: start + len(value)}
 	switch strings.ToLower(string(text[keyword:start])) {
 	case "basic ":
-		decoded := decodeBase64(value)
-		user, password, _ := bytes.Cut(decoded, []byte(":"))
-		if readable(decoded) && len(user) < len(decoded) && (len(user) >= 20 && random(user) || len(password) >= 4 && !placeholder(password)) {
+		if encodedLogin(value) {
 			return found
 		}
 		return span{}
@@ -134,4 +157,19 @@ func findAuthorization(text []byte, keyword, start int) span {
 		return span{}
 	}
 	return found
+}
+
+// findRegistryLogin finds the login that Docker and npm store.
+func findRegistryLogin(text []byte, keyword, end int) span {
+	if a, ok := assignmentAt(text, keyword, letters.skip(text, keyword+1, end-keyword)); ok && encodedLogin(a.in(text)) {
+		return a.span
+	}
+	return span{}
+}
+
+// encodedLogin reports whether value is user:password, or a key and a colon, in base64.
+func encodedLogin(value []byte) bool {
+	decoded := decodeBase64(value)
+	user, password, ok := bytes.Cut(decoded, []byte(":"))
+	return ok && readable(decoded) && (len(user) >= 20 && random(user) || len(password) >= 4 && !placeholder(password))
 }

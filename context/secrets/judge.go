@@ -10,15 +10,17 @@ import (
 // This file tells secrets from the things that stand where a secret could.
 
 var (
-	templatePattern = lazyRegexp(`^\$[A-Za-z_][A-Za-z_]*\d?$|^\$[A-Z_][A-Z0-9_]*$|^\$env:|^\$\d$|\$\{|\$\(|#\{|\{\{|\{%|<%|^\{[\w.\[\]'"()]*\}$|^<.*>$|^\[.*\]$` +
+	templatePattern = lazyRegexp(`^\$[A-Za-z_][A-Za-z_]*\d?$|^\$[A-Z_][A-Z0-9_]*$|^\$env:|^\$\d$|\$\{|\$\(|#\{|\{\{|\{%|<%|^\{[\w.\[\]'"()]*\}$|^<.*>$|^&(?:lt|#x3C);|^\$\w+(?:::|->)|^\[.*\]$` +
 		`|^%\w+%$|%\(\w+\)s|^(?:%[-+#\d.\[\]]*[a-zA-Z]\W?)+$|^@\w+@$|^__\w+__$|^:[a-z_]+$|\\\(|^ENC\[|^!(?:Ref|vault|secret|env)`)
 	// A stored hash, a file, an address or a pattern is about a password, not one.
-	otherKindPattern = lazyRegexp(`^\$(?:2[abxy]?|[156y]|argon2\w*|apr1|scrypt|pbkdf2[\w-]*)\$|^(?:pbkdf2_|sha\d+[:$-]|md5[:$]|arn:|\{[A-Z0-9]+\})` +
-		`|^[a-z][a-z0-9+]*://|^(?:~|\.{1,2}|[A-Z]:)?[/\\][\w.-]+[/\\]|^/[a-z_-]+$|^(?:[a-z][a-z0-9_.-]*/)+[a-z0-9_.-]*$|\.(?:txt|json|ya?ml|pem|key|html|php|js|go)$` +
+	otherKindPattern = lazyRegexp(`^\$(?:2[abxy]?|[156y]|argon2\w*|apr1|scrypt|pbkdf2[\w-]*)\$|^(?:pbkdf2_|sha\d+[:$-]|md5[:$]|arn:|urn:|MFkwEwYH|MIIBIjAN|-?\d+\.\d+(?:[eE][-+]?\d+)?$|\{[A-Z0-9]+\})` +
+		`|^[a-z][a-z0-9+]*://|^(?:~|\.{1,2}|[A-Z]:)?[/\\][\w.-]+[/\\]|^/[a-z_-]+$|^(?:[a-z][a-z0-9_.-]*/)+[a-z0-9_.-]*$|\.(?:txt|xml|json|ya?ml|pem|key|html|php|js|go)$` +
 		`|^[\^~<>=]*v?\d+\.\d+\.[\dx]|^\^.*\$$|\[(?:\^|a-z|A-Z|0-9)|\\[dswx]|\.[*+]\??\)`)
 	expressionPattern = lazyRegexp(`^(?:[*&!$@(-]|\[\d*\])*[A-Za-z_]\w*(?:(?:\??\.|!\.|->|::)[A-Za-z_$]\w*)*(?:[(\[<{](?:$|[\w.,:&*$<>()\[\]{}+-]*$)|[)\]}>?,;:]*$)`)
-	uuidPattern       = lazyRegexp(`^(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
-	variablePattern   = lazyRegexp(`^(?:[a-z]+(?:[A-Z][a-z]+|_[a-z]+)+_?|(?i:u?int|float|bytes?|string|str|base|sha|utf|arg|param|val(?:ue)?|field|input|var))\d{1,3}$`)
+	// termPattern is a technical term in prose: base64-encoded, SHA-256, argon2id.
+	termPattern     = lazyRegexp(`^(?i:[a-z]*\d{0,3}(?:-[a-z]+\d{0,3})+|(?:[a-z]{2,4}-\d{1,3}|argon2\w*|pbkdf2|base64\w*)(?:-\w+)*)[):]*$`)
+	uuidPattern     = lazyRegexp(`^(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
+	variablePattern = lazyRegexp(`^(?:[a-z]+(?:[A-Z][a-z]+|_[a-z]+)+_?|(?i:u?int|float|bytes?|string|str|base|sha|utf|arg|param|val(?:ue)?|field|input|var))\d{1,3}$`)
 )
 
 // fillers are the words from which people make up a stand-in for a secret.
@@ -41,9 +43,12 @@ func placeholder(value []byte) bool {
 	if masked(value) || len(bytes.Trim(value, string(value[:min(1, len(value))]))) == 0 || templatePattern().Match(value) {
 		return true
 	}
-	words := segments(value)
+	words := segments(bytes.Replace(value, []byte("p@ssword"), []byte("password"), 1))
 	if len(words) > 1 && nameChars.all(value) && slices.Contains([]string{"your", "my", "replace", "change", "insert"}, strings.ToLower(words[0])) && !digits.any(value) {
 		return true
+	}
+	if digits.any(value) && bytes.ContainsAny(value, "!@#") { // chosen to satisfy a real password policy
+		return false
 	}
 	return !slices.ContainsFunc(words, func(word string) bool {
 		return !strings.Contains("01234567890", word) && !madeOfFillers(strings.ToLower(word), 3)
@@ -85,6 +90,9 @@ var vowels = setOf("aeiouyAEIOUY")
 func wordy(value []byte) bool {
 	if len(value) >= 16 && hexChars.all(bytes.ReplaceAll(value, []byte("-"), nil)) {
 		return false
+	}
+	if wordChars.all(value) && hasAnySuffix(string(value), []string{"Key", "Token", "Secret", "Password", "_KEY", "_key", "PEM", "Bytes", "25519"}) {
+		return true
 	}
 	characters, pieces := 0, 0
 	for _, word := range segments(value) {
@@ -153,7 +161,7 @@ func variableName(value []byte) bool { return variablePattern().Match(value) }
 func harmlessName(name string) bool {
 	name = strings.ReplaceAll(name, "shared", "")
 	return containsAny(name, []string{
-		"hash", "sha1", "sha2", "sha5", "_sha", "md5", "digest", "checksum", "fingerprint", "etag", "commit", "revision", "integrity",
+		"hash", "sha1", "sha2", "sha5", "_sha", "md5", "digest", "checksum", "fingerprint", "thumbprint", "websocket", "etag", "commit", "revision", "integrity",
 		"cache", "idempoten", "public", "publish", "pubkey", "page", "continuation", "cursor", "partition", "csrf",
 	})
 }
@@ -165,9 +173,11 @@ func plausibleGeneric(text []byte, match, found span) bool {
 	name := strings.TrimRight(lead, " \t\r\n\"'`=>:|?,")
 	bare := !quotes.at(text, found.start-1)
 	switch {
-	case harmlessName(name), hasAnySuffix(name, []string{"_id", "-id", ".id", "uuid"}):
+	case harmlessName(name), hasAnySuffix(name, []string{"_id", "-id", ".id", "uuid", " h1"}):
 		return false
-	case bare && (expression(value) || strings.Contains(lead[len(name):], ",")), bytes.HasPrefix(value, []byte("0x")) && len(value) < 34:
+	case strings.Contains(lead[len(name):], ",") && len(name) >= 20 && !wordy([]byte(name)): // a list of random strings
+		return false
+	case bare && expression(value), bytes.HasPrefix(value, []byte("0x")) && len(value) < 34:
 		return false
 	case uuidPattern().Match(value):
 		return containsAny(name, []string{"api", "secret", "token", "pass", "auth", "access", "cred"})

@@ -40,37 +40,51 @@ func keyLine(run []byte) bool {
 // keyEnd walks from the first line of a key over the others.
 func keyEnd(text []byte, end int) int {
 	const longestGap = 120
-	for at, short := end, 0; at < len(text) && at-end < longestGap; {
-		if hasPrefixAt(text, at, "----") {
-			if footer := keyFooter().Find(text[at:min(len(text), at+160)]); footer != nil {
-				return at + len(footer)
-			}
+	for at := end; at < len(text) && at-end < longestGap && !prose(text[end:at]); {
+		if footer := footerAt(text, at); footer > 0 {
+			return at + footer
 		}
 		next := base64Chars.skip(text, at, len(text))
-		switch {
-		case next-at >= 40 || keyLine(text[at:next]):
-			end, short = padding.skip(text, next, 2), 0
-		case next-at > 2:
-			// The last line is short, and so is the checksum of a PGP key.
-			if short++; short == 1 && keyGaps.all(bytes.ReplaceAll(text[end:at], []byte(`\n`), nil)) && !wordy(text[at:next]) {
-				end = padding.skip(text, next, 2)
-			}
+		// The last line is short, and so are the pieces between escaped slashes.
+		if run := text[at:next]; len(run) >= 40 || keyLine(run) || len(run) > 2 && adjoins(text[end:at]) && (!wordy(run) || padding.at(text, next)) {
+			end = padding.skip(text, next, 2)
 		}
-		at = max(next, at+1)
+		at = max(next, at+1, end)
 	}
 	return end
+}
+
+func footerAt(text []byte, at int) (length int) {
+	if !hasPrefixAt(text, at, "----") {
+		return 0
+	}
+	return len(keyFooter().Find(text[at:min(len(text), at+160)]))
+}
+
+func adjoins(gap []byte) bool {
+	return bytes.Count(gap, []byte("\n")) <= 1 && keyGaps.all(bytes.ReplaceAll(gap, []byte(`\n`), nil))
+}
+
+// prose reports whether gap has words side by side, which no key has between its lines.
+func prose(gap []byte) bool {
+	for i, c := range gap {
+		if c == ' ' && i-lowers.skipBack(gap, i, 2) == 2 && lowers.skip(gap, i+1, 2) == i+3 && blanks.at(gap, lowers.skip(gap, i+1, 12)) {
+			return true
+		}
+	}
+	return false
 }
 
 // findPrivateKeyTail spans the lines before a footer, for an excerpt or a diff
 // that starts in the middle of a key.
 func findPrivateKeyTail(text []byte, footerStart, _ int) span {
 	const longestGap = 64
-	footer := keyFooter().Find(text[footerStart:min(len(text), footerStart+160)])
-	if footer == nil {
+	footer := footerAt(text, footerStart)
+	if footer == 0 {
 		return span{}
 	}
 	start := footerStart
-	for at := footerStart; at > 0 && start-at < longestGap && !hasPrefixAt(text, at-5, "-----"); {
+	for at := footerStart; at > 0 && start-at < longestGap && !prose(text[at:start]) && !hasPrefixAt(text, at-5, "-----"); {
 		from := base64Chars.skipBack(text, at, len(text))
 		if at-from >= 60 && keyLine(text[from:at]) {
 			start = from
@@ -80,5 +94,5 @@ func findPrivateKeyTail(text []byte, footerStart, _ int) span {
 	if start == footerStart {
 		return span{}
 	}
-	return span{start: start, end: footerStart + len(footer)}
+	return span{start: start, end: footerStart + footer}
 }

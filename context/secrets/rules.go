@@ -24,8 +24,9 @@ type rule struct {
 	SecretGroup int
 	Allowlists  []*allowlist
 
-	// find looks at one keyword hit. It is nil for a rule that has a reach.
-	find finder
+	// A rule has one of find, findAll and reach.
+	find    finder
+	findAll func(text []byte, start, end int) []span
 	// reach is set where a match does not start at the keyword: the pattern
 	// then runs over the text this far around the hits.
 	reach reach
@@ -65,7 +66,7 @@ var loadRules = sync.OnceValue(func() *ruleSet {
 	}
 	set := &ruleSet{global: stock.Allowlist}
 	for _, r := range slices.Concat(stock.Rules, extraPatterns()) {
-		if r.Regex != "" && r.ID != privateKeyRule {
+		if r.Regex != "" && r.ID != privateKeyRule && r.ID != manifestRule {
 			r.adapt(set.global)
 			set.rules = append(set.rules, r)
 		}
@@ -135,7 +136,7 @@ func (a *allowlist) excuses(text []byte, match, value span) bool {
 // engineSource is what decides findings. Hashing it means that no change to
 // the engine can leave a stale verdict in a cache.
 //
-//go:embed adapt.go assigned.go automaton.go charset.go detect.go encoding.go extra.go fingerprint.go gate.go judge.go privatekey.go rules.go span.go
+//go:embed adapt.go assigned.go automaton.go charset.go detect.go encoding.go extra.go fingerprint.go gate.go judge.go manifest.go password.go privatekey.go rules.go span.go
 var engineSource embed.FS
 
 var rulesVersion = sync.OnceValue(func() string {
