@@ -117,7 +117,8 @@ func (r *rule) refine(assigned bool) {
 	case assigned, r.ID == "curl-auth-header":
 		r.vagueness = 1
 		r.plausible = func(text []byte, _, value span) bool {
-			return !placeholder(value.in(text)) && !(assigned && r.Path == "" && identifierLike(value.in(text)))
+			variable := assigned && r.Path == "" && identifierLike(value.in(text))
+			return !variable && !placeholder(value.in(text))
 		}
 	default:
 		r.plausible = func(text []byte, _, value span) bool { return !masked(value.in(text)) }
