@@ -1,0 +1,162 @@
+package standin
+
+import (
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+// endpoint serves a JSON request from a page. The action runs under the lock.
+func endpoint[Request any](s *Site, action func(Request) any) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var request Request
+		if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		var response any = outcome{Refused: "ignored"}
+		s.change(func() {
+			if r.URL.Query().Get("epoch") == strconv.Itoa(s.epoch) {
+				response = action(request)
+			}
+		})
+		data, err := json.Marshal(response)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+			return
+		}
+		s.write(w, http.StatusOK, "application/json", string(data))
+	}
+}
+
+type outcome struct {
+	Refused string `json:"refused,omitempty"`
+	ID      string `json:"id,omitempty"`
+	Name    string `json:"name,omitempty"`
+	Path    string `json:"path,omitempty"`
+}
+
+type olderRequest struct {
+	Conversation string
+	Before       int
+}
+
+func (s *Site) older(r olderRequest) any {
+	news := update{}
+	if c := s.visible(r.Conversation); c != nil {
+		news.Turns, _ = s.turns(c, r.Before-turnsPerPage, r.Before, time.Now())
+	}
+	return news
+}
+
+func (s *Site) loadDraft(struct{}) any { return s.draft }
+
+func (s *Site) saveDraft(d draft) any {
+	s.draft = d
+	return outcome{}
+}
+
+type chooseRequest struct {
+	Choice  *choice
+	Presses int
+}
+
+func (s *Site) choose(r chooseRequest) any {
+	if r.Choice != nil {
+		s.choice = *r.Choice
+	}
+	s.pickerPresses += r.Presses
+	return outcome{}
+}
+
+func (s *Site) upload(file File) any {
+	switch {
+	case s.options.FailUploads:
+		return outcome{Refused: "failed"}
+	case s.options.RefuseDuplicates && s.hasUploaded(file.Data):
+		return outcome{Refused: "duplicate"}
+	}
+	stored := s.store(file)
+	return outcome{ID: stored.ID, Name: stored.Name}
+}
+
+type pressRequest struct{ Control, Turn string }
+
+var effects = map[string]event{
+	"Stop": stopped, "Answer now": released, "Continue generating": continued,
+	"I prefer this option": chosen, "Skip": chosen,
+}
+
+func (s *Site) press(r pressRequest) any {
+	effect, hasEffect := effects[r.Control]
+	if effect != continued {
+		s.pressed = append(s.pressed, r.Control)
+	}
+	for _, e := range s.received {
+		if hasEffect && e.key == r.Turn {
+			e.mark(effect)
+		}
+	}
+	return outcome{}
+}
+
+type sendRequest struct {
+	choice
+	Conversation, Project, Text string
+	Files                       []string
+}
+
+func (s *Site) send(r sendRequest) any {
+	if reason := s.options.refusal(); reason != "" {
+		return outcome{Refused: reason}
+	}
+	if s.options.LoggedOut {
+		r.choice = choice{Mode: "guest"}
+	}
+	c := s.visible(r.Conversation)
+	if r.Conversation == "" {
+		c = s.newConversation(r.Project, r.Mode)
+	}
+	if c == nil {
+		return outcome{Refused: "ignored"}
+	}
+	message := Message{
+		ConversationID: c.id, URL: c.url(), Text: r.Text,
+		Level: r.Level, Model: r.Model, Mode: c.mode, At: time.Now(),
+	}
+	for _, id := range r.Files {
+		message.Files = append(message.Files, s.uploads[id])
+	}
+	owner, unseen := s.account, s.options.OnSend == "unseen"
+	e := newExchange(message, s.replyUnlocked(message))
+	e.unseen = unseen
+	c.add(e)
+	owner.received = append(owner.received, e)
+	owner.draft = draft{Files: []attachment{}}
+	if unseen {
+		return outcome{}
+	}
+	return outcome{ID: c.id, Path: c.path()}
+}
+
+// replyUnlocked lets go of the lock, so that Options.Reply may call the Site.
+func (s *Site) replyUnlocked(message Message) Reply {
+	reply := s.options.Reply
+	s.mu.Unlock()
+	defer s.mu.Lock()
+	return reply(message)
+}
+
+// refusal says why a send is not received, if it is not.
+func (o Options) refusal() string {
+	switch {
+	case o.Throttled:
+		return "throttled"
+	case o.UsageLimit:
+		return "limit"
+	case o.OnSend == "unseen":
+		return ""
+	}
+	return o.OnSend
+}

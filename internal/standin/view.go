@@ -1,0 +1,170 @@
+package standin
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
+
+// The types of this file are mirrored in web/types.d.ts.
+
+const turnsPerPage = 5
+
+type config struct {
+	Epoch         int              `json:"epoch"`
+	Document      string           `json:"document"`
+	Layout        string           `json:"layout"` // a page redraws itself when this changes
+	Generation    string           `json:"generation"`
+	Picker        string           `json:"picker"`
+	Labels        labels           `json:"labels"`
+	Levels        []string         `json:"levels"`
+	LockedLevels  []string         `json:"lockedLevels"`
+	Models        []string         `json:"models"`
+	Choice        choice           `json:"choice"`
+	ChoiceVersion int              `json:"choiceVersion"`
+	PickerPresses int              `json:"pickerPresses"`
+	IgnoreEvery   int              `json:"ignoreEvery"`
+	Delays        map[string]int64 `json:"delays"`
+	Copy          string           `json:"copy"`
+	LoggedOut     bool             `json:"loggedOut"`
+	Announcement  bool             `json:"announcement"`
+	Throttled     bool             `json:"throttled"`
+	UsageLimit    bool             `json:"usageLimit"`
+	Recent        []chatView       `json:"recent"`
+	Chat          *chatView        `json:"chat"`
+}
+
+type chatView struct {
+	Path  string `json:"path"`
+	Title string `json:"title"`
+	Mode  string `json:"mode"`
+}
+
+type turnView struct {
+	Index     int      `json:"index"`
+	Key       string   `json:"key"`
+	AnswerID  string   `json:"answerId"`
+	Model     string   `json:"model"`
+	Level     string   `json:"level"`
+	Prompt    string   `json:"prompt"`
+	Bubble    string   `json:"bubble"`
+	Folded    string   `json:"folded"` // the bubble before "Show more"; empty for a short prompt
+	Files     []string `json:"files"`
+	Phase     string   `json:"phase"`
+	Ending    string   `json:"ending"`
+	Stop      bool     `json:"stop"`
+	Reasoning string   `json:"reasoning"`
+	Answer    string   `json:"answer"`
+	Copy      string   `json:"copy"`
+	DIL       bool     `json:"dil"`
+}
+
+// viewInputs is all that a turn's view depends on and that can change.
+type viewInputs struct {
+	stage
+	dialect, language, copy string
+}
+
+// documentKey changes with anything that an open page can follow only by reloading.
+func (o Options) documentKey() string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(slices.Clone(o.EditorScript), o.Rename, o.Challenge, o.Outage)))
+}
+
+func (s *Site) config(c *conversation, pageLoaded time.Time) config {
+	o := s.options
+	view := config{
+		Epoch: s.epoch, Document: o.documentKey(),
+		Layout:     fmt.Sprintln(s.epoch, s.draftVersion, o.Generation, o.Picker, o.Language, o.LoggedOut),
+		Generation: o.Generation, Picker: o.Picker, Labels: translations()[o.Language],
+		Levels: o.Levels, LockedLevels: o.LockedLevels, Models: o.Models,
+		Choice: s.choice, ChoiceVersion: s.choiceVersion, PickerPresses: s.pickerPresses, IgnoreEvery: o.IgnoreEvery,
+		Delays: map[string]int64{
+			"composer": o.ComposerDelay.Milliseconds(), "transient": o.TransientFor.Milliseconds(),
+			"busy": o.BusyDelay.Milliseconds(), "upload": o.UploadDelay.Milliseconds(),
+		},
+		Copy: o.Copy, LoggedOut: o.LoggedOut, Announcement: o.Announcement, Throttled: o.Throttled, UsageLimit: o.UsageLimit,
+		Recent: s.recent(pageLoaded),
+	}
+	if c != nil {
+		view.Chat = &chatView{Path: c.path(), Title: c.title(), Mode: c.mode}
+	}
+	return view
+}
+
+// recent lists the sidebar's chats, newest first.
+func (s *Site) recent(pageLoaded time.Time) []chatView {
+	const shown = 28
+	chats := []chatView{}
+	newestFirst := func(a, b *conversation) int { return b.updated.Compare(a.updated) }
+	for _, c := range slices.SortedFunc(maps.Values(s.conversations), newestFirst) {
+		if len(chats) < shown && c.mode != "guest" && len(c.exchanges) > 0 && !c.exchanges[0].hiddenFrom(pageLoaded) {
+			chats = append(chats, chatView{Path: "/c/" + c.id, Title: c.title(), Mode: c.mode})
+		}
+	}
+	return chats
+}
+
+// visible finds a conversation that the visitor may read: a guest sees only a guest's.
+func (s *Site) visible(id string) *conversation {
+	if c := s.conversations[id]; c != nil && s.options.LoggedOut == (c.mode == "guest") {
+		return c
+	}
+	return nil
+}
+
+// turns draws a range of exchanges, and says when the first of them next changes.
+func (s *Site) turns(c *conversation, from, to int, pageLoaded time.Time) (views []*turnView, next time.Time) {
+	now := time.Now()
+	for i := max(0, from); i < min(to, len(c.exchanges)); i++ {
+		e := c.exchanges[i]
+		if e.hiddenFrom(pageLoaded) {
+			continue
+		}
+		p := e.progress(now, pageLoaded, s.options.StopLingers)
+		if !p.next.IsZero() && (next.IsZero() || p.next.Before(next)) {
+			next = p.next
+		}
+		views = append(views, c.view(i, p.stage, s.options))
+	}
+	return views, next
+}
+
+// view returns the same pointer for as long as the turn looks the same.
+func (c *conversation) view(index int, now stage, o Options) *turnView {
+	e := c.exchanges[index]
+	inputs := viewInputs{stage: now, dialect: o.dialect(), language: o.Language, copy: o.Copy}
+	if e.drawn != nil && e.drawnFrom == inputs {
+		return e.drawn
+	}
+	words, text := translations()[o.Language], now.text(e.reply.Markdown)
+	view := &turnView{
+		Index: index, Key: e.key, AnswerID: e.answerID, Model: e.message.Model, Level: e.message.Level,
+		Prompt: e.message.Text, Files: []string{},
+		Phase: now.phase, Ending: now.ending, Stop: now.stop, Copy: text, DIL: inputs.dialect == dil,
+		Reasoning: render(e.reply.Reasoning, plain, words, nil),
+		Answer:    render(text, inputs.dialect, words, e.reply.Citations),
+	}
+	view.Bubble, view.Folded = bubble(e.message.Text, words)
+	for _, file := range e.message.Files {
+		view.Files = append(view.Files, file.Name)
+	}
+	switch {
+	case o.Copy == "tabs":
+		view.Copy = flattenTables(text)
+	case o.Copy == "stale" && index > 0:
+		view.Copy = c.exchanges[index-1].reply.Markdown
+	case o.Copy == "stale":
+		view.Copy = "An answer from an earlier page."
+	}
+	e.drawn, e.drawnFrom = view, inputs
+	return view
+}
+
+func (o Options) dialect() string {
+	if o.Generation == classic && o.Renderer == plain {
+		return classic
+	}
+	return o.Renderer
+}

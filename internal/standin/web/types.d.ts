@@ -1,0 +1,75 @@
+// What the server sends: see view.go and actions.go.
+
+interface Choice { level: string; model: string; mode: string }
+interface Chat { path: string; title: string; mode: string }
+interface Draft { text: string; files?: { id: string; name: string }[] }
+interface Outcome { refused?: string; id?: string; name?: string; path?: string }
+interface Update { config: Config; turns: Turn[] }
+
+interface Config {
+  epoch: number;
+  document: string;
+  layout: string;
+  generation: string;
+  picker: string;
+  labels: Record<string, string>;
+  levels: string[];
+  lockedLevels: string[] | null;
+  models: string[];
+  choice: Choice;
+  choiceVersion: number;
+  pickerPresses: number;
+  ignoreEvery: number;
+  delays: { composer: number; transient: number; busy: number; upload: number };
+  copy: string;
+  loggedOut: boolean;
+  announcement: boolean;
+  throttled: boolean;
+  usageLimit: boolean;
+  recent: Chat[];
+  chat: Chat | null;
+}
+
+interface Turn {
+  index: number;
+  key: string;
+  answerId: string;
+  model: string;
+  level: string;
+  prompt: string;
+  bubble: string;
+  folded: string;
+  files: string[];
+  phase: "starting" | "thinking" | "streaming" | "complete" | "cancelled";
+  ending: string;
+  stop: boolean;
+  reasoning: string;
+  answer: string;
+  copy: string;
+  dil: boolean;
+}
+
+// What the composer and its editor expect of each other.
+
+/** A stretch of the editor's text. Pasted text is literal; typed text is escaped when sent. */
+interface Run { text: string; literal: boolean }
+
+interface Editor {
+  runs(): Run[];
+  setText(text: string): void;
+}
+
+interface EditorHooks {
+  attributes: Record<string, string>;
+  placeholder: string;
+  /** Whether a newline in typed text sends the first line. */
+  newlineSubmits: boolean;
+  changed(): void;
+  submit(): void;
+  /** Returns true if the paste became an attachment. */
+  divertPaste(text: string): boolean;
+}
+
+interface Window {
+  standinEditor?: (mount: HTMLElement, hooks: EditorHooks) => Editor;
+}
