@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -15,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"chatgpt-pro/internal/text"
 
 	"chatgpt-pro/internal/repo"
 )
@@ -68,7 +69,7 @@ type sectionWriter struct {
 
 func (s *sectionWriter) add(w io.Writer, e *entry) error {
 	if e.Context.Included {
-		fence := fenceFor(e.body)
+		fence := text.Fence(e.body)
 		opening := fmt.Appendf(nil, "\n## File: %s\n\n%s%s\n", printable(e.Path), fence, language(e.Path))
 		closing := fence + "\n"
 		if e.NoFinalNewline = lacksFinalNewline(e.body); e.NoFinalNewline {
@@ -105,7 +106,7 @@ func overview(m *Manifest) []byte {
 		}
 	}
 	listing := tree(m.Files)
-	fence := fenceFor(listing)
+	fence := text.Fence(listing)
 	return fmt.Appendf(out, "\n## Tree\n\n%stext\n%s%s\n", fence, listing, fence)
 }
 
@@ -129,20 +130,6 @@ func tree(files []File) []byte {
 		out = append(out, '\n')
 	}
 	return out
-}
-
-// fenceFor returns a fence that is longer than any run of backticks in content.
-func fenceFor(content []byte) string {
-	longest := 2
-	for {
-		start := bytes.IndexByte(content, '`')
-		if start < 0 {
-			return strings.Repeat("`", longest+1)
-		}
-		rest := bytes.TrimLeft(content[start:], "`")
-		longest = max(longest, len(content)-start-len(rest))
-		content = rest
-	}
 }
 
 // printable quotes a name that could break its line, or pass for a heading or for another name.

@@ -143,3 +143,16 @@ func Blocked(findings []Finding) error {
 	next := "remove it or, if it is safe to send, add its fingerprint to allow-secrets in $CHATGPT_PRO_HOME/config.toml"
 	return fault.New("repo_context.secret_scan_blocked", msg, next).With("findings", findings)
 }
+
+// ScanPath reports a file that is named like a store of credentials, whatever it holds.
+func (g *Gate) ScanPath(slashPath string) []Finding {
+	const rule = "secret-path"
+	if !SecretPath(slashPath) {
+		return nil
+	}
+	finding := Finding{File: slashPath, Line: 1, Rule: rule, Fingerprint: (&fingerprints{}).of(rule, []byte(slashPath))}
+	if g.allowed[finding.Fingerprint] {
+		return nil
+	}
+	return []Finding{finding}
+}

@@ -173,3 +173,6 @@ func Quit(ctx context.Context, o Options) error {
 	}
 	return nil
 }
+
+// Owner returns the id of the process that holds the dedicated profile, or 0.
+func Owner(o Options) int { return o.owner().pid }

@@ -1,9 +1,10 @@
-// Package text turns the bytes of a user's file into UTF-8.
+// Package text turns the bytes of a user's file into UTF-8, and quotes it in Markdown.
 package text
 
 import (
 	"bytes"
 	"errors"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -26,4 +27,24 @@ func Decode(raw []byte) ([]byte, error) {
 		return nil, ErrNotUTF8
 	}
 	return decoded, nil
+}
+
+// Fence returns a code fence that is longer than any run of backticks in content.
+func Fence(content []byte) string {
+	longest := 2
+	for {
+		start := bytes.IndexByte(content, '`')
+		if start < 0 {
+			return strings.Repeat("`", longest+1)
+		}
+		rest := bytes.TrimLeft(content[start:], "`")
+		longest = max(longest, len(content)-start-len(rest))
+		content = rest
+	}
+}
+
+// Fenced returns content as a code block that it cannot close.
+func Fenced(content string) string {
+	fence := Fence([]byte(content))
+	return fence + "\n" + strings.TrimSuffix(content, "\n") + "\n" + fence
 }

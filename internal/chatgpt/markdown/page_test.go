@@ -14,7 +14,7 @@ import (
 
 func contentSelectors(t testing.TB) map[string]string {
 	t.Helper()
-	data, err := os.ReadFile("content.toml")
+	data, err := os.ReadFile("../site.toml")
 	require.NoError(t, err)
 	var site struct{ Content map[string]string }
 	require.NoError(t, toml.Unmarshal(data, &site))

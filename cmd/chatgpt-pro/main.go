@@ -1,0 +1,105 @@
+// Command chatgpt-pro lets a coding agent, or a person, consult the user's own logged-in ChatGPT Pro.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"chatgpt-pro/internal/fault"
+)
+
+type cli struct {
+	Globals
+
+	Call   callCmd   `cmd:"" group:"ask" aliases:"ask" help:"Ask a question and wait for the answer."`
+	Wait   waitCmd   `cmd:"" group:"ask" help:"Collect the answer to a question that was sent earlier."`
+	Read   readCmd   `cmd:"" group:"ask" help:"Read the newest answer in a room's conversation."`
+	Status statusCmd `cmd:"" group:"ask" help:"Show the rooms, the open runs and who has the browser."`
+
+	Demo   demoCmd   `cmd:"" group:"setup" help:"Try a call against a local imitation of the site, with no account."`
+	Login  loginCmd  `cmd:"" group:"setup" help:"Sign in to ChatGPT in the dedicated Chrome."`
+	Doctor doctorCmd `cmd:"" group:"setup" help:"Check the set-up."`
+	Models modelsCmd `cmd:"" group:"setup" help:"List the levels and models on offer, or set them."`
+	Init   initCmd   `cmd:"" group:"setup" help:"Give this repository its room registry and the agent's skill."`
+
+	Rooms      roomsCmd      `cmd:"" group:"records" help:"List and move the rooms that bind this repository to conversations."`
+	Context    contextCmd    `cmd:"" group:"records" help:"Bundle the repository as it would be sent."`
+	Transcript transcriptCmd `cmd:"" group:"records" help:"Check a run's files against its receipt."`
+
+	Help helpCmd `cmd:"" default:"withargs" hidden:""`
+}
+
+var groups = []kong.Group{
+	{Key: "ask", Title: "Asking:"}, {Key: "setup", Title: "Setting up:"}, {Key: "records", Title: "Rooms and records:"},
+	{Key: "thread", Title: "Which conversation:"}, {Key: "context", Title: "What goes with the question:"}, {Key: "waiting", Title: "Waiting:"},
+}
+
+const description = `Ask your own logged-in ChatGPT Pro about this repository, and keep the receipt.
+
+Start with: chatgpt-pro call --alias main "What is the biggest risk in this design?"`
+
+func newParser(commands *cli) *kong.Kong {
+	return kong.Must(commands, kong.Name("chatgpt-pro"), kong.Description(description), kong.ExplicitGroups(groups),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true, WrapUpperBound: 110}))
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// The first signal lets the run be saved; a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, os.Args[1:]))
+}
+
+func run(ctx context.Context, args []string) int {
+	var commands cli
+	app := newApp(ctx, &commands.Globals)
+	parsed, err := newParser(&commands).Parse(args)
+	if err != nil {
+		return app.fail(app.usageError(args, err))
+	}
+	app.command = commandName(parsed.Selected())
+	if commands.Dir != "" {
+		if err := os.Chdir(commands.Dir); err != nil {
+			return app.fail(fault.Wrap(err, "repo.dir_missing", "cannot use the folder given to -C", "check the path"))
+		}
+	}
+	return app.fail(parsed.Run(app, parsed))
+}
+
+func commandName(node *kong.Node) string {
+	var names []string
+	for ; node != nil && node.Type == kong.CommandNode; node = node.Parent {
+		names = append([]string{node.Name}, names...)
+	}
+	return strings.Join(names, " ")
+}
+
+func exitCode(err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case fault.Is(err, "auth.login_required"):
+		return 20
+	}
+	return 1
+}
+
+type helpCmd struct {
+	Topic []string `arg:"" optional:""`
+}
+
+func (c *helpCmd) Run(parsed *kong.Context) error {
+	topic, err := kong.Trace(parsed.Kong, c.Topic)
+	if err != nil || topic.Error != nil || len(c.Topic) > 0 && topic.Selected().Hidden {
+		return fault.New("cli.usage", "there is no such command", "chatgpt-pro --help lists the commands")
+	}
+	if len(c.Topic) == 0 {
+		topic.Path = topic.Path[:1]
+	}
+	return topic.PrintUsage(false)
+}

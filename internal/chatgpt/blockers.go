@@ -1,0 +1,84 @@
+package chatgpt
+
+import (
+	"fmt"
+	"time"
+
+	"chatgpt-pro/internal/fault"
+)
+
+var blockers = map[string]fault.Error{
+	"logged_out": {Code: "auth.login_required", Msg: "ChatGPT is not logged in",
+		Next: "run chatgpt-pro login, and sign in in the Chrome window"},
+	"challenge": {Code: "auth.challenge", Msg: "ChatGPT is showing a human-verification check",
+		Next: "run chatgpt-pro login, and complete the check in the Chrome window; a headless browser never passes it"},
+	"outage": {Code: "chatgpt.outage", Msg: "ChatGPT is answering with an error page",
+		Next: "try again in a few minutes"},
+	"offline": {Code: "page.load_failed", Msg: "the page did not load",
+		Next: "check the network connection and try again"},
+	"throttled": {Code: "chatgpt.throttled", Msg: "ChatGPT is refusing requests that come too quickly",
+		Next: "wait a few minutes; later sends wait out the cooldown by themselves"},
+	"usage_limit": {Code: "chatgpt.usage_limit", Msg: "the account has reached a usage limit",
+		Next: "wait until it resets, or choose another --level; chatgpt-pro models lists them"},
+	"too_long": {Code: "conversation.too_long", Msg: "the conversation has reached its maximum length",
+		Next: "ask again with --new, which moves the room to a new conversation"},
+	"message_too_long": {Code: "input.message_too_long", Msg: "ChatGPT refused the message as too long",
+		Next: "shorten it, or pass the long part with --upload-file"},
+	"not_found": {Code: "conversation.not_found", Msg: "ChatGPT cannot load the conversation; it may be deleted or belong to another account",
+		Next: "try again in a few minutes, since throttling looks the same; if it is gone, ask with --new"},
+	"choice": {Code: "conversation.choice_pending", Msg: "ChatGPT is asking which of two answers you prefer",
+		Next: "open the conversation and choose one"},
+	"cut_off": {Code: "response.incomplete", Msg: "the answer was cut off",
+		Next: "open the conversation and press Continue generating"},
+	"interrupted": {Code: "response.interrupted", Msg: "the page keeps losing the answer's stream",
+		Next: "the answer may still exist, so do not send again"},
+	"failed": {Code: "response.failed", Msg: "ChatGPT ended the turn with an error",
+		Next: "look at the conversation, and ask again if you still need the answer"},
+	"cancelled": {Code: "response.cancelled", Msg: "the answer was stopped before its end",
+		Next: "look at the conversation, and ask again if you still need the answer"},
+	"upload_failed": {Code: "input.attachment_upload_failed", Msg: "a file did not upload, so nothing was sent",
+		Next: "check the file's size and the account's upload allowance, then try again"},
+	"duplicate_file": {Code: "input.attachment_duplicate", Msg: "ChatGPT refused a file that it has been given before, so nothing was sent",
+		Next: "ask without that file, or change it"},
+	"modal": {Code: "send.blocked_by_modal", Msg: "a dialog covers the composer",
+		Next: "run chatgpt-pro login, and answer the dialog in the Chrome window"},
+}
+
+func (n notice) err() *fault.Error {
+	blocker, ok := blockers[n.Kind]
+	if !ok {
+		blocker = blockers["failed"]
+	}
+	if n.Text != "" {
+		blocker.Msg += fmt.Sprintf(" (it says: %q)", n.Text)
+	}
+	return &blocker
+}
+
+// settleTime is how long a notice must stay before it is believed: a page flashes
+// things while it loads, and Cloudflare's check often clears by itself.
+func (n notice) settleTime() time.Duration {
+	if n.Kind == "challenge" {
+		return 5 * time.Second
+	}
+	return 500 * time.Millisecond
+}
+
+func unrecognized(landmark string) *fault.Error {
+	return fault.New("page.unrecognized", fmt.Sprintf("the page has no %q landmark where one should be; the site may have changed", landmark),
+		"run chatgpt-pro doctor --live, then repair that entry in your site.toml (docs/site-profile.md); call --manual works meanwhile").
+		With("landmark", landmark)
+}
+
+// steady measures how long a state has lasted.
+type steady struct {
+	state string
+	since time.Time
+}
+
+func (s *steady) lasted(state string) time.Duration {
+	if state != s.state || s.since.IsZero() {
+		s.state, s.since = state, time.Now()
+	}
+	return time.Since(s.since)
+}

@@ -1,0 +1,290 @@
+package chatgpt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"chatgpt-pro/internal/fault"
+)
+
+// Choice is an effort level and a model. When asked for, an empty one is left as it is.
+type Choice struct {
+	Level string `json:"level"`
+	Model string `json:"model"`
+}
+
+// Choose sets the picker and returns what it reads afterwards.
+func (p *Page) Choose(ctx context.Context, wanted Choice) (Choice, error) {
+	chosen, err := p.choose(ctx, wanted)
+	return chosen, p.explain(ctx, err)
+}
+
+func (p *Page) choose(ctx context.Context, wanted Choice) (Choice, error) {
+	// An account without a picker can still send when nothing is asked of it.
+	limit := landmarkTimeout
+	if wanted == (Choice{}) {
+		limit = 3 * time.Second
+	}
+	state, err := p.chatModePicker(ctx, limit)
+	if wanted == (Choice{}) && (err == nil || fault.Is(err, "page.unrecognized", "chatgpt.usage_limit")) {
+		return Choice{Level: state.Trigger}, nil
+	}
+	if err == nil && wanted.Model != "" {
+		err = p.chooseModel(ctx, wanted.Model)
+	}
+	if err == nil && wanted.Level != "" {
+		err = p.chooseLevel(ctx, wanted.Level)
+	}
+	if err != nil {
+		return Choice{}, err
+	}
+	return p.readBack(ctx, wanted)
+}
+
+// chatModePicker waits for the picker and leaves Work mode, which has other steps.
+func (p *Page) chatModePicker(ctx context.Context, limit time.Duration) (picker, error) {
+	state, _, err := p.awaitPicker(ctx, limit, func(k picker) bool { return k.Present && !k.Disabled })
+	for attempt := 0; err == nil && state.WorkMode; attempt++ {
+		if attempt == 3 {
+			return state, controlFailed("the composer would not leave Work mode")
+		}
+		if err = p.press(ctx, attempt == 1, "aimAtChatMode"); err == nil {
+			state, _, err = p.awaitPicker(ctx, reactionTime, func(k picker) bool { return k.Present && !k.WorkMode })
+		}
+	}
+	switch {
+	case err != nil:
+		return state, err
+	case !state.Present:
+		return state, unrecognized("picker")
+	case state.Disabled:
+		return state, locked("the picker")
+	}
+	return state, nil
+}
+
+func locked(what string) *fault.Error {
+	failure := notice{Kind: "usage_limit"}.err()
+	failure.Msg = what + " is locked, which usually means that its allowance is spent"
+	return failure
+}
+
+func notOffered(kind, wanted string, offered []string) *fault.Error {
+	return fault.New("model.option_unavailable", fmt.Sprintf("the %s %q is not offered; the picker has: %s", kind, wanted, strings.Join(offered, ", ")),
+		fmt.Sprintf("pass one of those with --%s; a spent allowance also takes a %s off the list", kind, kind)).With("offered", offered)
+}
+
+// levelRows returns the places of the rows that are levels, where the picker is a list.
+func (p *Page) levelRows(k picker) (places []int) {
+	isLevel := func(r row) bool { return !r.Opener && p.site.rank(r.label()) >= 0 }
+	first := slices.IndexFunc(k.Rows, isLevel)
+	if k.Slider != nil || first < 0 {
+		return nil
+	}
+	// Untranslated neighbours belong to the same list; models carry a version.
+	for place, r := range k.Rows {
+		if isLevel(r) || r.Radio && !r.Opener && !strings.ContainsAny(r.label(), "0123456789") && unbroken(k.Rows, place, first) {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+func unbroken(rows []row, a, b int) bool {
+	return !slices.ContainsFunc(rows[min(a, b):max(a, b)], func(r row) bool { return r.Opener })
+}
+
+func (p *Page) modelRows(k picker) (places []int) {
+	levels := p.levelRows(k)
+	for place, r := range k.Rows {
+		if !r.Opener && r.label() != "" && !slices.Contains(levels, place) && (r.Radio || strings.ContainsAny(r.label(), "0123456789")) {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+func (k picker) labels(places []int) (labels []string) {
+	for _, place := range places {
+		labels = append(labels, k.Rows[place].label())
+	}
+	return labels
+}
+
+func (p *Page) findLevel(k picker, wanted string) int {
+	places := p.levelRows(k)
+	labels := k.labels(places)
+	if exact := slices.IndexFunc(labels, func(label string) bool { return fold(label) == fold(wanted) }); exact >= 0 {
+		return places[exact]
+	}
+	for i, label := range labels {
+		if p.site.isLevel(wanted, label, i, len(labels)) {
+			return places[i]
+		}
+	}
+	return -1
+}
+
+func (p *Page) findModel(k picker, wanted string) int {
+	for _, place := range p.modelRows(k) {
+		if isModel(wanted, k.Rows[place].label()) {
+			return place
+		}
+	}
+	return -1
+}
+
+func (p *Page) chooseModel(ctx context.Context, wanted string) error {
+	var offered []string
+	state, ok, err := p.explore(ctx, func(k picker) bool {
+		offered = merge(offered, k.labels(p.modelRows(k)))
+		place := p.findModel(k, wanted)
+		return place >= 0 && (k.Rows[place].Reachable || k.Rows[place].Checked)
+	})
+	if err != nil {
+		return err
+	}
+	if !ok {
+		return notOffered("model", wanted, offered)
+	}
+	return p.chooseRow(ctx, state, p.findModel(state, wanted))
+}
+
+func merge(known, more []string) []string {
+	for _, label := range more {
+		if !slices.Contains(known, label) {
+			known = append(known, label)
+		}
+	}
+	return known
+}
+
+func (p *Page) chooseRow(ctx context.Context, state picker, place int) error {
+	target := state.Rows[place]
+	if target.Disabled {
+		return locked(target.label())
+	}
+	if !target.Checked {
+		if err := p.press(ctx, false, "aimAtRow", place); err != nil {
+			return err
+		}
+		_, _, err := p.awaitPicker(ctx, reactionTime, func(k picker) bool { return !k.Open || place >= len(k.Rows) || k.Rows[place].Checked })
+		if err != nil {
+			return err
+		}
+	}
+	_, err := p.closeMenu(ctx)
+	return err
+}
+
+func (p *Page) chooseLevel(ctx context.Context, wanted string) error {
+	var offered []string
+	state, ok, err := p.explore(ctx, func(k picker) bool {
+		offered = merge(offered, k.labels(p.levelRows(k)))
+		place := p.findLevel(k, wanted)
+		return k.Slider != nil || place >= 0 && k.Rows[place].Reachable
+	})
+	switch {
+	case err != nil:
+		return err
+	case !ok:
+		return notOffered("level", wanted, offered)
+	case state.Slider == nil:
+		return p.chooseRow(ctx, state, p.findLevel(state, wanted))
+	}
+	return p.slideToLevel(ctx, state, wanted)
+}
+
+func (p *Page) atLevel(k picker, wanted string) bool {
+	return p.site.isLevel(wanted, k.stepLabel(), k.Slider.Step, k.Slider.Steps)
+}
+
+func (p *Page) slideToLevel(ctx context.Context, state picker, wanted string) error {
+	start, steps := state.Slider.Step, make([]string, max(1, min(state.Slider.Steps, 20)))
+	arrived := func(k picker) bool {
+		steps[max(0, min(k.Slider.Step, len(steps)-1))] = k.stepLabel()
+		return p.atLevel(k, wanted)
+	}
+	up := wanted != Cheapest && (p.site.rank(wanted) < 0 || p.site.rank(wanted) >= start)
+	state, ok, err := p.sweep(ctx, state, up, arrived)
+	if err == nil && !ok {
+		state, ok, err = p.sweep(ctx, state, !up, arrived)
+	}
+	if err != nil {
+		return err
+	}
+	if ok && !state.Slider.Locked {
+		_, err := p.closeMenu(ctx)
+		return err
+	}
+	if err := p.slideTo(ctx, state, start); err != nil {
+		return err
+	}
+	offered := slices.DeleteFunc(slices.Clone(steps), func(label string) bool { return label == "" })
+	switch {
+	case ok || len(offered) < len(steps) && (len(offered) > 1 || state.Slider.Disabled):
+		return locked("the level " + wanted)
+	case len(offered) < len(steps):
+		return controlFailed("the effort slider did not move")
+	}
+	return notOffered("level", wanted, offered)
+}
+
+// readBack confirms the choice from the closed picker's own label where that is
+// enough, and otherwise from the menu opened afresh.
+func (p *Page) readBack(ctx context.Context, wanted Choice) (Choice, error) {
+	rank := p.site.rank(wanted.Level)
+	agrees := func(k picker) bool { return rank < 0 || slices.Contains([]int{-1, rank}, p.site.rankWithin(k.Trigger)) }
+	state, ok, err := p.awaitPicker(ctx, reactionTime, agrees)
+	if err != nil {
+		return Choice{}, err
+	}
+	if !ok {
+		return Choice{}, controlFailed(fmt.Sprintf("the picker reads %q after %s was chosen", state.Trigger, wanted.Level))
+	}
+	if shown := versionPrefix.ReplaceAllString(state.Trigger, ""); wanted.Model == "" && fold(shown) == fold(wanted.Level) {
+		return Choice{Level: shown, Model: strings.TrimSpace(strings.TrimSuffix(state.Trigger, shown))}, nil
+	}
+	var actual Choice
+	levelOK, modelOK := wanted.Level == "", wanted.Model == ""
+	_, _, err = p.explore(ctx, func(k picker) bool {
+		actual = p.current(k, actual)
+		if place := p.findLevel(k, wanted.Level); k.Slider != nil && wanted.Level != "" {
+			levelOK = p.atLevel(k, wanted.Level)
+		} else if place >= 0 {
+			levelOK = k.Rows[place].Checked || rank >= 0 && p.site.rankWithin(k.Trigger) == rank
+		}
+		modelOK = modelOK || isModel(wanted.Model, actual.Model)
+		return levelOK && modelOK
+	})
+	if _, closeErr := p.closeMenu(ctx); err != nil || closeErr != nil {
+		return actual, errors.Join(err, closeErr)
+	}
+	if !levelOK || !modelOK {
+		return actual, controlFailed(fmt.Sprintf("the picker reads level %q and model %q after the choice was made", actual.Level, actual.Model))
+	}
+	if actual.Level == "" {
+		actual.Level = state.Trigger
+	}
+	return actual, nil
+}
+
+// current adds what one view of the menu shows as chosen.
+func (p *Page) current(k picker, known Choice) Choice {
+	if k.Slider != nil {
+		known.Level = k.stepLabel()
+	}
+	levels, models := p.levelRows(k), p.modelRows(k)
+	for place, r := range k.Rows {
+		if r.Checked && slices.Contains(levels, place) {
+			known.Level = r.label()
+		} else if r.Checked && slices.Contains(models, place) {
+			known.Model = r.label()
+		}
+	}
+	return known
+}

@@ -1,0 +1,237 @@
+package chatgpt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"chatgpt-pro/internal/fault"
+)
+
+const (
+	// stopMayLinger is how long Stop can outlast a turn that calls itself complete.
+	stopMayLinger = 8 * time.Second
+	// doubtTimeout is how long the page may contradict itself before it is loaded afresh.
+	doubtTimeout = 12 * time.Second
+	// stallTimeout is the same for a turn that neither ends nor shows any work.
+	stallTimeout = 45 * time.Second
+	// silenceTimeout is the same for a turn that still shows Stop: Pro thinks silently for minutes.
+	silenceTimeout = 10 * time.Minute
+	// addressTimeout is how long a finished answer waits for its chat to get a durable address.
+	addressTimeout = 20 * time.Second
+	maxReloads     = 3
+)
+
+// ErrTurnOver marks a failure after which no answer can come.
+var ErrTurnOver = errors.New("the site ended the turn")
+
+// Following says which answer to wait for.
+type Following struct {
+	Anchor Anchor
+	// URL and Conversation are empty for a new chat, until OnAddress.
+	URL          string
+	Conversation string
+	// OtherChats existed before ours, so none of them can be its address.
+	OtherChats []string
+	OnAddress  func(View) error
+	// Quiet is how long a finished answer must stay the same.
+	Quiet time.Duration
+	// OnView sees every reading; an error from it ends the wait.
+	OnView func(View) error
+	// OnRead is called when an answer has been read and only the quiet period remains.
+	OnRead func()
+}
+
+// follower is the state of one wait.
+type follower struct {
+	Following
+	page      *Page
+	unchanged steady
+	answer    *Answer
+	reloads   int
+	sought    bool
+}
+
+// Follow waits for the exchange to end, and returns its answer only on positive evidence.
+// It never presses Stop, Retry or Answer now.
+func (p *Page) Follow(ctx context.Context, following Following) (*Answer, error) {
+	f := &follower{Following: following, page: p}
+	looking := watch[View](p, "look", f.Anchor)
+	for wait := time.Duration(0); ; {
+		view, err := looking.next(ctx, wait)
+		if err == nil {
+			err = f.pin(ctx, view)
+		}
+		if err == nil {
+			err = f.OnView(view)
+		}
+		if err != nil {
+			return nil, err
+		}
+		var done bool
+		if wait, done, err = f.consider(ctx, view); err != nil {
+			return nil, err
+		} else if done {
+			return f.answer, nil
+		}
+	}
+}
+
+// pin adopts a new chat's address once it is durable. When a person opens another chat, the
+// address changes a moment before our turn leaves the page, so the two must stay together.
+func (f *follower) pin(ctx context.Context, view View) error {
+	if f.Conversation != "" || view.Conversation == "" || view.Turn == nil || slices.Contains(f.OtherChats, view.Conversation) {
+		return nil
+	}
+	_, parted, err := watch[View](f.page, "look", f.Anchor).until(ctx, 400*time.Millisecond, func(v View) bool {
+		return v.Turn == nil || v.Conversation != view.Conversation
+	})
+	if err != nil || parted {
+		return err
+	}
+	f.URL, f.Conversation = view.URL, view.Conversation
+	return f.OnAddress(view)
+}
+
+// consider decides what one reading means, and how long to wait before deciding again.
+func (f *follower) consider(ctx context.Context, view View) (wait time.Duration, done bool, err error) {
+	turn := view.Turn
+	// after gives the outcome once the state has lasted for patience.
+	after := func(state string, patience time.Duration, outcome func() error) (time.Duration, bool, error) {
+		if wait := patience - f.unchanged.lasted(state); wait > 0 {
+			return wait, false, nil
+		}
+		f.unchanged = steady{}
+		return 0, false, outcome()
+	}
+	blocker := f.blocker(view)
+	switch {
+	case !view.Loading && view.wall() == nil && f.Conversation != "" && view.Conversation != f.Conversation:
+		return 0, false, moved()
+	case blocker != nil && blocker.Kind == "interrupted":
+		return after(blocker.Kind, time.Duration(1+4*f.reloads)*time.Second, func() error { return f.reload(ctx, blocker.err()) })
+	case blocker != nil:
+		patience, failure := verdict(view, blocker)
+		return after(blocker.Kind, patience, func() error { return failure })
+	case turn == nil:
+		return after("missing", time.Second, func() error { return f.find(ctx) })
+	}
+	f.sought = false
+	state := fmt.Sprint(turn.State, turn.Ended, turn.Digest)
+	switch {
+	case turn.Ended && !turn.doubtful():
+		return f.confirm(ctx, turn, state)
+	case turn.Ended:
+		return after(state+"doubt", doubtTimeout<<f.reloads, func() error { return f.reload(ctx, nil) })
+	case turn.State == "complete" && turn.Actions && !turn.Stop:
+		return after(state+"empty", doubtTimeout/2, func() error { return unrecognized("answer") })
+	case turn.Stop:
+		return after(state+"working"+view.Passing.Activity, silenceTimeout, func() error { return f.reload(ctx, nil) })
+	}
+	return after(state+view.Passing.Activity, stallTimeout<<min(f.reloads, 4), func() error { return f.reload(ctx, nil) })
+}
+
+// verdict returns how long a blocker must show, and the failure that it then is. Only what
+// the turn itself says is final: a banner may be about something else, and the turn may yet start.
+func verdict(view View, blocker *notice) (time.Duration, error) {
+	failure := blocker.err()
+	switch {
+	case blocker.Kind == "cancelled" || view.Turn != nil && blocker == view.Turn.Notice:
+		failure.Err = ErrTurnOver
+	case view.Turn != nil && view.wall() == nil && slices.Contains(view.Notices, *blocker):
+		return 6 * time.Second, failure
+	}
+	return blocker.settleTime(), failure
+}
+
+// blocker returns what keeps this answer from coming. A finished answer outranks
+// the page's banners: the last one that a limit allows arrives beside its notice.
+func (f *follower) blocker(view View) *notice {
+	turn := view.Turn
+	switch {
+	case turn == nil:
+		if wall := view.wall(); wall != nil {
+			return wall
+		}
+		return view.Notices.first("not_found")
+	case turn.Choice:
+		return &notice{Kind: "choice"}
+	case turn.says("unreadable") && turn.State == "running" && !turn.Stop:
+		// In any language, an alert on a turn that still runs is a lost stream.
+		return &notice{"interrupted", turn.Notice.Text}
+	case turn.says("still_running"), turn.says("unreadable") && turn.Stop, turn.says("usage_limit") && turn.Ended && turn.State == "complete":
+		return nil
+	case turn.Notice != nil:
+		return turn.Notice
+	case turn.State == "cancelled":
+		return &notice{Kind: "cancelled"}
+	case turn.CutOff:
+		return &notice{Kind: "cut_off"}
+	case turn.Ended:
+		return nil
+	case view.wall() != nil:
+		return view.wall()
+	case !turn.Running():
+		return view.Notices.first("usage_limit", "too_long", "message_too_long", "interrupted", "failed")
+	}
+	return view.Notices.first("interrupted")
+}
+
+// confirm reads the answer at once and accepts it if the quiet period passes with no change.
+func (f *follower) confirm(ctx context.Context, turn *Turn, state string) (time.Duration, bool, error) {
+	patience := f.Quiet
+	if turn.Stop {
+		patience = max(patience, stopMayLinger)
+	}
+	if f.Conversation == "" {
+		patience = max(patience, addressTimeout)
+	}
+	// Copy arrives with the action row, which can follow the state by a moment.
+	if lasted := f.unchanged.lasted(state); f.answer != nil && f.answer.digest == turn.Digest && f.answer.hadCopy == turn.Actions {
+		return patience - lasted, lasted >= patience, nil
+	}
+	answer, err := f.page.read(ctx, f.Anchor, true)
+	if err != nil || answer == nil {
+		return 0, false, err
+	}
+	f.answer, answer.Model, answer.hadCopy = answer, turn.Model, turn.Actions
+	if answer.Evidence = "turn-state"; turn.State == "" {
+		answer.Evidence = "action-row"
+	}
+	f.OnRead()
+	return 0, false, nil
+}
+
+// find brings back a turn that the page has unmounted or has not shown.
+func (f *follower) find(ctx context.Context) error {
+	if f.Conversation == "" {
+		return moved()
+	}
+	if _, err := f.page.Loaded(ctx, f.Conversation); err != nil {
+		return err
+	}
+	if view, err := f.page.Seek(ctx, f.Anchor); err != nil || view.Turn != nil {
+		return err
+	}
+	missing := fault.New("response.turn_missing", "the conversation no longer shows this run's prompt", "look at the conversation; the prompt may have been edited")
+	if f.sought {
+		return missing
+	}
+	f.sought = true
+	return f.reload(ctx, missing)
+}
+
+// reload rereads the conversation from the site. giveUp, if any, is the error once that has not helped.
+func (f *follower) reload(ctx context.Context, giveUp *fault.Error) error {
+	if giveUp != nil && (f.reloads >= maxReloads || f.URL == "") {
+		return giveUp
+	}
+	if f.URL == "" {
+		return nil
+	}
+	f.reloads++
+	_, err := f.page.Open(ctx, f.URL, f.Conversation)
+	return err
+}

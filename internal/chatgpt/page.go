@@ -1,0 +1,105 @@
+package chatgpt
+
+import (
+	"context"
+	"embed"
+	"io/fs"
+	"strings"
+	"sync"
+	"time"
+
+	"chatgpt-pro/internal/chatgpt/markdown"
+	"chatgpt-pro/internal/chrome"
+)
+
+//go:embed page/*.js
+var scripts embed.FS
+
+// program joins the page scripts into one function, which leaves nothing behind in the page.
+var program = sync.OnceValue(func() string {
+	var source strings.Builder
+	source.WriteString("function (site, operation, args) {\n'use strict';\n")
+	source.WriteString("const snapshotContent = (() => {\n" + markdown.Script + "\nreturn snapshotContent;\n})();\n")
+	names, _ := fs.Glob(scripts, "page/*.js")
+	for _, name := range names {
+		script, _ := scripts.ReadFile(name)
+		source.Write(script)
+	}
+	return source.String() + "return perform(operation, args);\n}"
+})
+
+// heartbeat bounds one wait inside the page, so that a frozen browser is noticed.
+const heartbeat = 5 * time.Second
+
+// Page drives the site in one tab.
+type Page struct {
+	Tab  *chrome.Tab
+	site *Site
+}
+
+// NewPage returns a driver for tab.
+func NewPage(tab *chrome.Tab, site *Site) *Page { return &Page{Tab: tab, site: site} }
+
+func (p *Page) call(ctx context.Context, out any, operation string, args ...any) error {
+	return p.callFor(ctx, 0, out, operation, args...)
+}
+
+func (p *Page) callFor(ctx context.Context, patience time.Duration, out any, operation string, args ...any) error {
+	return p.Tab.Eval(ctx, patience, out, program(), p.site, operation, append([]any{}, args...))
+}
+
+// watcher repeats one reading of the page.
+type watcher[Reading any] struct {
+	page      *Page
+	operation string
+	args      []any
+	key       string
+}
+
+func watch[Reading any](p *Page, operation string, args ...any) *watcher[Reading] {
+	return &watcher[Reading]{page: p, operation: operation, args: append([]any{}, args...)}
+}
+
+// next returns the first reading at once, and each later one when it differs or limit has passed.
+func (w *watcher[Reading]) next(ctx context.Context, limit time.Duration) (Reading, error) {
+	var reply struct {
+		Key   string
+		Value Reading
+	}
+	limit = max(0, min(limit, heartbeat))
+	err := w.page.callFor(ctx, limit, &reply, "watch", w.operation, w.args, w.key, limit.Milliseconds()+1)
+	w.key = reply.Key
+	return reply.Value, err
+}
+
+// until returns the first reading that satisfies done, or the last one when limit has passed.
+func (w *watcher[Reading]) until(ctx context.Context, limit time.Duration, done func(Reading) bool) (Reading, bool, error) {
+	deadline := time.Now().Add(limit)
+	for {
+		reading, err := w.next(ctx, time.Until(deadline))
+		if err != nil {
+			return reading, false, err
+		}
+		if satisfied := done(reading); satisfied || time.Now().After(deadline) {
+			return reading, satisfied, nil
+		}
+	}
+}
+
+// press activates the control that an operation aims at. The site ignores scripted
+// clicks on some controls, and a covered window can swallow real ones.
+func (p *Page) press(ctx context.Context, byKey bool, operation string, args ...any) error {
+	var aim struct {
+		Point   *chrome.Point
+		Focused bool
+	}
+	switch err := p.call(ctx, &aim, operation, args...); {
+	case err != nil:
+		return err
+	case aim.Focused && (byKey || aim.Point == nil):
+		return p.Tab.Press(ctx, chrome.Enter)
+	case aim.Point != nil:
+		return p.Tab.Click(ctx, *aim.Point)
+	}
+	return nil
+}

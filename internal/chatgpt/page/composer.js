@@ -1,0 +1,96 @@
+// The composer: its text, its attachments and its Send slot.
+
+function composerForm() {
+  const editor = one('composer');
+  return editor?.closest(selector('composer_form')) ?? editor?.parentElement ?? null;
+}
+
+function stopButton() {
+  const form = composerForm();
+  return one('stop', form) ?? query('button', form).find((button) => isLabel('stop', button.getAttribute('aria-label')) && shown(button));
+}
+
+/** The editor's text by paragraph and line break; innerText would double blank lines. @param {Node} node @returns {string} */
+function editorText(node) {
+  if (!(node instanceof Element)) return node.nodeValue ?? '';
+  if (node.matches(selector('composer_filler', 'tool_pill'))) return '';
+  // A break that ends its block only gives an empty line its height.
+  if (node.matches('br')) return node.nextSibling || !node.parentElement?.matches('p, div') ? '\n' : '';
+  const isBlock = (/** @type {Node | undefined} */ child) => child instanceof Element && child.matches('p, div, pre, li, ul, ol, blockquote, h1, h2, h3, h4');
+  return [...node.childNodes].map((child, i, siblings) => (i > 0 && (isBlock(child) || isBlock(siblings[i - 1])) ? '\n' : '') + editorText(child)).join('');
+}
+
+/** The attachments, each known by its Remove button. */
+function chips() {
+  const form = composerForm();
+  const area = form?.matches(selector('attachments')) ? null : query(selector('attachments'), form)[0];
+  const buttons = query('button[aria-label]', area ?? form).map((button) => ({ button, label: tidy(button.getAttribute('aria-label')) }));
+  const candidates = buttons.filter(({ button, label }) => area || (pattern('remove_file').test(label) && !inside(button, 'picker')));
+  // A chip may also have a button that previews it, labelled with the bare name.
+  const removers = candidates.filter(({ label }) => /^remove\b/i.test(label));
+  if (removers.length > 0) return removers;
+  return candidates.filter(({ label }) => !candidates.some((other) => other.label !== label && other.label.includes(label)));
+}
+
+function composerState() {
+  const editor = one('composer');
+  const form = composerForm();
+  const send = one('send', form);
+  const area = query(selector('attachments'), form)[0] ?? form;
+  const failure = all('upload_error', area)[0];
+  return {
+    present: editor !== undefined,
+    text: editor ? editorText(editor) : '',
+    pills: query(selector('tool_pill'), editor ?? null).map((pill) => tidy(pill.textContent)).filter(Boolean),
+    chips: chips().map((chip) => chip.label),
+    fileInput: fileInput() !== undefined,
+    uploading: query(selector('upload_busy'), area).length > 0 || (area?.matches(selector('upload_busy')) ?? false),
+    uploadError: failure ? tidy(failure.textContent) || 'the attachment is marked as failed' : '',
+    send: send !== undefined,
+    sendEnabled: send !== undefined && !disabled(send),
+    notices: pageNotices(),
+    modal: modalDialog() !== undefined,
+  };
+}
+
+/** Two of the form's three inputs take only pictures. */
+function fileInput() {
+  return query(selector('file_input'), composerForm())[0]
+    ?? query(selector('file_input')).find((input) => !inside(input, 'hidden_page', 'composer_form', 'turn'));
+}
+
+function focusComposer() {
+  const editor = one('composer');
+  editor?.focus();
+  return editor?.contains(document.activeElement) ?? false;
+}
+
+/** Pastes without the system clipboard. Typing would send at the first newline, and escape Markdown. @param {string[]} pieces */
+async function paste(pieces) {
+  const escapes = /** @type {Record<string, string>} */ ({ '&': '&amp;', '<': '&lt;', '>': '&gt;', '\n': '<br>' });
+  for (const piece of pieces) {
+    const editor = one('composer');
+    if (!editor) return;
+    editor.focus();
+    const before = editor.textContent;
+    const clipboardData = new DataTransfer();
+    clipboardData.setData('text/plain', piece);
+    clipboardData.setData('text/html', `<p style="white-space: pre-wrap">${piece.replace(/[&<>\n]/g, (character) => escapes[character])}</p>`);
+    editor.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true }));
+    if (!await whenTrue(() => editor.textContent !== before, 2000)) return;
+  }
+}
+
+function removeFirstChip() {
+  const button = chips()[0]?.button;
+  const point = pointOn(button);
+  // The button may only show under the pointer.
+  if (!point) button?.click();
+  return point;
+}
+
+/** A last look, in the same instant as the measurement: Send moves as the editor grows. */
+function aimAtSend() {
+  const point = pointOn(one('send', composerForm()));
+  return { composer: composerState(), conversation: conversationId(location.pathname), stop: stopButton() !== undefined, point, focused: !point && focusComposer() };
+}

@@ -1,0 +1,86 @@
+// What the site says about itself: login walls, challenges, limits and errors.
+
+/** @param {string} text @returns {Notice | null} */
+function classify(text) {
+  const said = tidy(text);
+  // In order of precedence: a notice about a limit may well end in "Retry".
+  const kinds = Object.keys(site.notices).sort((a, b) => Number(a === 'failed') - Number(b === 'failed'));
+  const kind = kinds.find((name) => new RegExp(`(^|[.!。]\\s*)(${site.notices[name]})`, 'iu').test(said));
+  return kind ? { kind, text: said.slice(0, 300) } : null;
+}
+
+/** The known notices in root's visible text. @param {Element} root @param {string} skipped @param {(text: string) => boolean} [isEcho] */
+function noticesIn(root, skipped, isEcho = () => false) {
+  const holders = new Set(textNodes(root, skipped).map((node) => /** @type {HTMLElement} */ (node.parentElement)));
+  const found = [...holders].flatMap((holder) => {
+    const text = holder.querySelector(skipped) ? ownText(holder) : tidy(holder.textContent);
+    const notice = text.length < 600 && !isEcho(text) && classify(text);
+    return notice && shown(holder) ? [notice] : [];
+  });
+  return found.sort((a, b) => Number(a.kind === 'failed') - Number(b.kind === 'failed'));
+}
+
+/** @param {Element} element */
+function ownText(element) {
+  return tidy([...element.childNodes].map((node) => (node instanceof Text ? node.data : '')).join(''));
+}
+
+/** The header and the tab title repeat the prompt, whatever it says. @param {string} text */
+function repeatsTitle(text) {
+  const title = tidy(document.title.replace(/^ChatGPT\s*[-|–]?|[-|–]\s*ChatGPT$/g, '')).replace(/(…|\.\.\.)$/, '');
+  return title.length > 3 && (title.includes(text.replace(/(…|\.\.\.)$/, '')) || text.startsWith(title));
+}
+
+function modalDialog() {
+  const behind = one('composer')?.closest('[aria-hidden="true"], [inert]');
+  return all('dialog').find((dialog) => behind || dialog.matches('[aria-modal="true"], :modal'));
+}
+
+function loggedOut() {
+  if (one('guest')) return true;
+  return query('button, a').some((control) => isLabel('login', control.textContent) && shown(control)
+    && !inside(control, 'turn', 'recent_chat') && !control.closest('a[href*="/g/"]') && !repeatsTitle(tidy(control.textContent))
+    && !(one('picker') && inside(control, 'user_words')));
+}
+
+/** A page that stands in the app's place. @returns {Notice | null} */
+function wall() {
+  if (one('composer') || one('turn') || one('loading')) return null;
+  if (pattern('challenge_title').test(document.title) || document.querySelector(selector('challenge'))) return { kind: 'challenge', text: '' };
+  const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
+  if (load?.responseStatus === 429) return { kind: 'throttled', text: '' };
+  if (load?.responseStatus >= 500 || pattern('outage_title').test(document.title)) return { kind: 'outage', text: tidy(document.title) };
+  return null;
+}
+
+/** What stands outside the transcript, the most serious first. @returns {Notice[]} */
+function pageNotices() {
+  const standingIn = wall();
+  if (standingIn) return [standingIn];
+  if (loggedOut()) return [{ kind: 'logged_out', text: '' }];
+  if (one('throttle')) return [{ kind: 'throttled', text: '' }];
+  const content = selector('turn', 'hidden_page');
+  const boxes = [...all('dialog'), ...all('alert')].filter((box) => !inside(box, 'turn'));
+  const boxed = boxes.flatMap((box) => noticesIn(box, content));
+  const fileNames = chips().map((chip) => chip.label);
+  const isEcho = (/** @type {string} */ text) => repeatsTitle(text) || fileNames.some((label) => label.includes(text));
+  const loose = noticesIn(document.body, `${content},${selector('user_words')}`, isEcho);
+  // The home page's greeting can be "Welcome back"; only a dialog means the account chooser.
+  return [...boxed, ...loose.filter((notice) => notice.kind !== 'logged_out')];
+}
+
+/** What the site put in place of, or after, an answer. @param {Exchange} exchange @param {boolean} running @returns {Notice | null} */
+function turnNotice(exchange, running) {
+  const content = selector('user_part', 'answer', 'reasoning', 'actions');
+  const alerts = exchange.parts.flatMap((part) => all('alert', part))
+    .filter((alert) => tidy(alert.textContent) && !inside(alert, 'harmless_alert', 'user_part', 'reasoning'))
+    .filter((alert) => !inside(alert, 'answer') || alert.matches('aside'));
+  if (alerts.length > 0) {
+    return alerts.flatMap((alert) => noticesIn(alert, ':not(*)'))[0] ?? { kind: 'unreadable', text: tidy(alerts[0].textContent).slice(0, 300) };
+  }
+  const whole = tidy(answerBodies(exchange).map((body) => body.textContent).join(' '));
+  if (pattern('too_long_answer').test(whole)) return { kind: 'too_long', text: whole };
+  // While it runs, the activity block may say anything at all.
+  if (running) return null;
+  return exchange.parts.filter((part) => !part.matches(content)).flatMap((part) => noticesIn(part, content))[0] ?? null;
+}

@@ -1,0 +1,86 @@
+// The model and effort picker, whether a slider, a list or submenus, and the Chat/Work switch.
+
+/** The texts that a control shows, one per element: a label and its badge fuse in textContent. @param {Element} control */
+function textsOf(control) {
+  const holders = textNodes(control, 'svg, .sr-only, [aria-hidden="true"], [hidden]').map((node) => /** @type {HTMLElement} */ (node.parentElement));
+  return [...new Set(holders)].map(ownText);
+}
+
+/** Classic has pills for tools as well; the picker is the last. */
+function pickerTrigger() {
+  return all('picker', composerForm()).at(-1) ?? one('picker');
+}
+
+function menuRows() {
+  const rows = all('menu').flatMap((menu) => query(selector('menu_row', 'menu_opener'), menu));
+  return [...new Set(rows)].filter((row) => !row.matches(selector('slider_control')) && !row.querySelector(selector('slider')));
+}
+
+function sliderControl() {
+  return all('slider_control').find((control) => !control.closest('[inert]')) ?? all('menu').map((menu) => one('slider', menu)).find(Boolean);
+}
+
+/** @param {HTMLElement} control */
+function describeSlider(control) {
+  const slider = control.matches(selector('slider')) ? control : query(selector('slider'), control)[0];
+  if (!slider) return null;
+  const described = [control, slider].flatMap((element) => (element.getAttribute('aria-describedby') ?? '').split(' ')).map((id) => document.getElementById(id));
+  const statuses = [...query(selector('slider_status'), control.closest(selector('menu')) ?? control), ...described].map((element) => tidy(element?.textContent));
+  const named = [tidy(slider.getAttribute('aria-valuetext')), ...statuses.filter((status) => /\d/.test(status)), ...statuses].find(Boolean);
+  const lowest = Number(slider.getAttribute('aria-valuemin'));
+  return {
+    step: Number(slider.getAttribute('aria-valuenow')) - lowest,
+    steps: Number(slider.getAttribute('aria-valuemax')) - lowest + 1,
+    // "Pro, 5 of 5." names the step before its position.
+    label: tidy(named?.split(/[,，、،(（]/)[0]),
+    locked: control.querySelector(selector('slider_locked')) !== null || slider.matches(selector('slider_locked')),
+    disabled: disabled(control),
+    mirrored: getComputedStyle(slider).direction === 'rtl',
+  };
+}
+
+function modeButtons() {
+  const buttons = all('mode_button').filter((button) => !inside(button, 'turn', 'menu'));
+  const groups = [...new Set(buttons.map((button) => button.closest('[role="group"], [role="radiogroup"]') ?? button.parentElement))];
+  const pairs = groups.map((group) => buttons.filter((button) => group?.contains(button))).filter((members) => members.length === 2);
+  const isChat = (/** @type {Element} */ button) => labelled('chat_mode', button);
+  const pair = pairs.find((members) => members.some(isChat)) ?? pairs[0];
+  const chat = pair?.find(isChat) ?? pair?.[0];
+  return { chat, work: pair?.find((button) => button !== chat) };
+}
+
+function pickerState() {
+  const trigger = pickerTrigger();
+  const control = sliderControl();
+  return {
+    present: trigger !== undefined,
+    disabled: trigger !== undefined && disabled(trigger),
+    trigger: trigger ? textsOf(trigger).join(' ') : '',
+    open: one('menu') !== undefined,
+    workMode: modeButtons().work?.matches('[aria-pressed="true"], [aria-checked="true"], :checked') ?? false,
+    slider: control ? describeSlider(control) : null,
+    rows: menuRows().map((row) => ({
+      texts: textsOf(row),
+      radio: row.hasAttribute('aria-checked') || row.hasAttribute('aria-selected'),
+      checked: row.matches('[aria-checked="true"], [aria-selected="true"]'),
+      disabled: disabled(row),
+      opener: row.matches(selector('menu_opener')),
+      reachable: shown(row) && !row.closest('[inert]'),
+    })),
+  };
+}
+
+/** Focuses a control too, so that Enter can stand in for a press that was swallowed. @param {HTMLElement | undefined} control */
+function aim(control) {
+  control?.focus({ preventScroll: true });
+  return { point: pointOn(control), focused: control !== undefined && document.activeElement === control };
+}
+
+function focusSlider() {
+  const control = sliderControl();
+  for (const candidate of [control, control?.closest('[tabindex]'), control?.querySelector('[tabindex]')]) {
+    if (candidate instanceof HTMLElement) candidate.focus();
+    if (candidate && document.activeElement === candidate) return true;
+  }
+  return false;
+}

@@ -1,0 +1,142 @@
+// The transcript: finding one exchange and reading its state.
+
+/** A prompt with its answer: one element in Shell, one per speaker in Classic. @typedef {{id: string, prompt: HTMLElement, parts: HTMLElement[]}} Exchange */
+
+/** The mounted exchanges, oldest first. */
+function exchanges() {
+  /** @type {Exchange[]} */
+  const found = [];
+  for (const turn of outermost(all('turn'))) {
+    const prompt = query(selector('user_message'), turn)[0] ?? query(selector('user_part'), turn)[0];
+    if (prompt) found.push({ id: attributeIn([turn], 'turn_id_attribute'), prompt, parts: [turn] });
+    else found.at(-1)?.parts.push(turn);
+  }
+  return found;
+}
+
+/** @param {Element[]} parts @param {string} name */
+function attributeIn(parts, name) {
+  const attribute = landmark(name);
+  if (!attribute) return '';
+  const holder = parts.map((part) => (part.hasAttribute(attribute) ? part : part.querySelector(`[${attribute}]`))).find(Boolean);
+  return holder?.getAttribute(attribute) ?? '';
+}
+
+/** Only the first line counts: a later prompt may quote an earlier run. @param {Exchange} exchange @param {string} token */
+function opensWith(exchange, token) {
+  const text = textNodes(exchange.prompt, 'button').map((node) => node.nodeValue).join('');
+  const first = /chatgpt\\?-pro\s+run\s+([0-9a-f]{10})/.exec(text);
+  return first?.[1] === token && first.index < 1500;
+}
+
+/** @param {Anchor} anchor */
+function findExchange(anchor) {
+  const mounted = exchanges();
+  const byId = (/** @type {Exchange} */ exchange) => exchange.id === anchor.turnId;
+  if (!anchor.token) return anchor.turnId ? mounted.find(byId) : undefined;
+  const marked = mounted.filter((exchange) => opensWith(exchange, anchor.token ?? ''));
+  return marked.find((exchange) => anchor.turnId && byId(exchange)) ?? marked[0];
+}
+
+/** @param {Exchange} exchange */
+function answerBodies(exchange) {
+  const bodies = exchange.parts.flatMap((part) => query(selector('answer'), part));
+  return outermost(bodies.filter((body) => !inside(body, 'reasoning', 'user_part') && !body.closest('[hidden]')));
+}
+
+/** Whether an element belongs to the frame around the answer, not to the prompt or the content. @param {Exchange} exchange @param {Element} element */
+function framesAnswer(exchange, element) {
+  const last = answerBodies(exchange).at(-1) ?? exchange.parts.flatMap((part) => query(selector('reasoning', 'media'), part)).at(-1);
+  const withPrompt = !last && exchange.parts.length === 1 && !attributeIn(exchange.parts, 'turn_state_attribute');
+  const follows = (last ?? exchange.prompt).compareDocumentPosition(element) === Node.DOCUMENT_POSITION_FOLLOWING;
+  const ownPart = exchange.parts.length === 1 || !exchange.parts[0].contains(element);
+  return follows && ownPart && !withPrompt && !inside(element, 'user_part', 'answer', 'harmless_alert');
+}
+
+/** The turn's own Copy button: the prompt and each code block have one too. @param {Exchange} exchange */
+function copyButton(exchange) {
+  const framing = (/** @type {string} */ css) => exchange.parts.flatMap((part) => query(css, part)).filter((button) => framesAnswer(exchange, button));
+  return framing('button').find((button) => isLabel('copy', button.getAttribute('aria-label'))) ?? framing(selector('copy'))[0];
+}
+
+/** @param {Exchange} exchange @param {string} name */
+function offersControl(exchange, name) {
+  const scopes = exchange.id === exchanges().at(-1)?.id ? [document.body] : exchange.parts;
+  return scopes.flatMap((scope) => query('button, [role="button"]', scope)).some((control) => labelled(name, control) && shown(control)
+    && !inside(control, 'user_part', 'user_words')
+    && (!inside(control, 'turn') || exchange.parts.some((part) => part.contains(control))));
+}
+
+/** @param {Exchange} exchange */
+function answerDigest(exchange) {
+  return digest(answerBodies(exchange).map((body) => body.textContent).join('\n'));
+}
+
+/** @param {Exchange} exchange @param {boolean} newest */
+function describeExchange(exchange, newest) {
+  const has = (/** @type {string} */ name) => exchange.parts.some((part) => query(selector(name), part).some((found) => !inside(found, 'user_part', 'reasoning')));
+  const written = attributeIn(exchange.parts, 'turn_state_attribute');
+  const state = ['running', 'complete', 'cancelled'].find((name) => isLabel(`state_${name}`, written)) ?? '';
+  // Stop belongs to the newest exchange.
+  const stop = newest && stopButton() !== undefined;
+  const hasAnswer = answerBodies(exchange).length > 0;
+  const hasMedia = has('media');
+  const actions = copyButton(exchange) !== undefined;
+  const ended = (state === 'complete' || (state === '' && actions)) && (hasAnswer || hasMedia) && !offersControl(exchange, 'answer_now');
+  return {
+    id: exchange.id, state, stop, hasAnswer, hasMedia, actions, ended,
+    streaming: has('streaming'),
+    choice: has('choice') || offersControl(exchange, 'choice'),
+    cutOff: offersControl(exchange, 'continue'),
+    notice: turnNotice(exchange, stop && state !== 'cancelled'),
+    model: attributeIn(exchange.parts.slice(1).reverse(), 'model_attribute'),
+    digest: ended ? answerDigest(exchange) : '',
+  };
+}
+
+/** How many attachments the sent message shows. @param {Anchor} anchor @param {string[]} names */
+function sentFiles(anchor, names) {
+  const turn = findExchange(anchor)?.parts[0];
+  if (!turn) return 0;
+  const cards = outermost(query(selector('sent_file'), turn).filter((card) => !inside(card, 'answer', 'reasoning')));
+  const labels = query('[aria-label], [title], :not(:has(*))', turn).filter((element) => !inside(element, 'answer', 'reasoning'))
+    .flatMap((element) => [element.getAttribute('aria-label'), element.getAttribute('title'), element.textContent].map(tidy));
+  const stems = names.map((name) => name.replace(/\.[^.]*$/, ''));
+  return Math.max(cards.length, stems.filter((stem) => labels.some((label) => label.startsWith(stem))).length);
+}
+
+function transcriptScroller() {
+  let element = one('scroller') ?? one('turn')?.parentElement;
+  while (element && !(element.scrollHeight > element.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(element).overflowY))) {
+    element = element.parentElement;
+  }
+  return element ?? document.documentElement;
+}
+
+/** Brings the newest exchange into the page. */
+async function scrollToEnd() {
+  const scroller = transcriptScroller();
+  for (let round = 0; round < 50; round++) {
+    const [top, newest] = [scroller.scrollTop, exchanges().at(-1)?.id];
+    scroller.scrollTo({ top: scroller.scrollHeight, behavior: 'instant' });
+    if (Math.abs(scroller.scrollTop - top) < 2) break;
+    await whenTrue(() => exchanges().at(-1)?.id !== newest, 300);
+  }
+}
+
+/** Scrolls up from the end until the exchange is mounted, its predecessor is passed, or time is up. @param {Anchor} anchor @param {number} ms */
+async function seek(anchor, ms) {
+  const deadline = performance.now() + ms;
+  await scrollToEnd();
+  while (!findExchange(anchor) && performance.now() < deadline) {
+    const mounted = exchanges();
+    if (mounted.length === 0 || mounted.some((exchange) => exchange.id === anchor.afterTurnId)) break;
+    const scroller = transcriptScroller();
+    const top = scroller.scrollTop;
+    scroller.scrollBy({ top: -scroller.clientHeight * 0.9, behavior: 'instant' });
+    const atStart = Math.abs(scroller.scrollTop - top) < 2;
+    const moved = await whenTrue(() => exchanges()[0]?.id !== mounted[0].id || (atStart && Math.abs(scroller.scrollTop - top) > 2), atStart ? 2000 : 60);
+    if (atStart && !moved) break;
+  }
+  return findExchange(anchor) !== undefined;
+}

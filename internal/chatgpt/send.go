@@ -1,0 +1,120 @@
+package chatgpt
+
+import (
+	"context"
+	"time"
+
+	"chatgpt-pro/internal/chrome"
+	"chatgpt-pro/internal/fault"
+)
+
+const turnTimeout = 20 * time.Second
+
+// Message is what the composer must hold, and where, for Send to be pressed.
+type Message struct {
+	Text         string
+	Files        int
+	Conversation string
+}
+
+// AwaitSendable returns when the message is ready to go.
+func (p *Page) AwaitSendable(ctx context.Context, message Message) error {
+	limit := landmarkTimeout / 3
+	if message.Files > 0 {
+		// Send stays disabled while the site processes a file.
+		limit = 2 * time.Minute
+	}
+	state, _, err := p.awaitComposer(ctx, landmarkTimeout/3, func(c composer) bool { return c.Send })
+	if err == nil && state.Send && !state.SendEnabled {
+		state, _, err = p.awaitComposer(ctx, limit, func(c composer) bool {
+			return c.SendEnabled || c.Notices.first("message_too_long", "usage_limit", "upload_failed") != nil
+		})
+	}
+	switch {
+	case err != nil:
+		return err
+	case !state.Send:
+		return p.explain(ctx, unrecognized("send"))
+	case !state.SendEnabled:
+		return p.explain(ctx, fault.New("page.send_button_not_found", "Send stayed disabled, so nothing was sent", "look at final.png in the run folder, and try again"))
+	case state.Modal:
+		return p.dismissAnnouncement(ctx, 1)
+	}
+	return nil
+}
+
+// Send checks the message a last time and presses Send, once. When pressed is false,
+// it is certain that nothing went out.
+func (p *Page) Send(ctx context.Context, message Message) (pressed bool, err error) {
+	var aim struct {
+		Composer     composer
+		Conversation string
+		Stop         bool
+		Point        *chrome.Point
+		Focused      bool
+	}
+	if err := p.call(ctx, &aim, "aimAtSend"); err != nil {
+		return false, err
+	}
+	state := aim.Composer
+	if blocker := state.Notices.first("logged_out", "throttled"); blocker != nil {
+		return false, blocker.err()
+	}
+	switch {
+	case aim.Conversation != message.Conversation:
+		return false, moved()
+	case !state.holds(message.Text) || len(state.Chips) != message.Files || state.Uploading:
+		return false, mismatch()
+	case aim.Stop || !state.SendEnabled || state.Modal || aim.Point == nil && !aim.Focused:
+		return false, p.explain(ctx, fault.New("page.send_button_not_found", "Send could not be pressed, so nothing was sent", "try again"))
+	case aim.Point == nil:
+		return true, p.Tab.Press(ctx, chrome.Enter)
+	}
+	return true, p.Tab.Click(ctx, *aim.Point)
+}
+
+// AwaitTurn watches the tab in which Send was pressed until our turn shows, a refusal
+// does, or the time is up. A view without a Turn comes with the refusal, if there was one.
+func (p *Page) AwaitTurn(ctx context.Context, anchor Anchor) (view View, refusal *fault.Error, err error) {
+	looking := watch[View](p, "look", anchor)
+	refused := func(v View) *notice {
+		if wall := v.wall(); wall != nil {
+			return wall
+		}
+		if v.Modal && len(v.Notices) == 0 {
+			return &notice{Kind: "modal"}
+		}
+		return v.Notices.first("usage_limit", "too_long", "message_too_long", "not_found", "failed")
+	}
+	view, _, err = looking.until(ctx, turnTimeout/2, func(v View) bool { return v.Turn != nil || refused(v) != nil })
+	if err != nil || view.Turn != nil {
+		return view, nil, err
+	}
+	// A banner may have been there all along, and an emptied composer means that something is under way.
+	grace := turnTimeout / 2
+	if refused(view) != nil || view.ComposerHolds {
+		grace = 2 * time.Second
+	}
+	view, _, err = looking.until(ctx, grace, func(v View) bool { return v.Turn != nil })
+	if blocker := refused(view); blocker != nil && view.Turn == nil {
+		refusal = blocker.err()
+	}
+	return view, refusal, err
+}
+
+// Seek scrolls the loaded conversation until the exchange shows, and returns the view either way.
+func (p *Page) Seek(ctx context.Context, anchor Anchor) (View, error) {
+	const limit = 2 * time.Minute
+	if err := p.callFor(ctx, limit, nil, "seek", anchor, limit.Milliseconds()); err != nil {
+		return View{}, err
+	}
+	return p.Look(ctx, anchor)
+}
+
+// ScrollToEnd brings the newest exchange into the page.
+func (p *Page) ScrollToEnd(ctx context.Context) (View, error) {
+	if err := p.call(ctx, nil, "scrollToEnd"); err != nil {
+		return View{}, err
+	}
+	return p.Look(ctx, Anchor{})
+}

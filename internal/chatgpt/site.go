@@ -1,0 +1,117 @@
+// Package chatgpt holds all knowledge of the site: where things are, how to
+// send, and how to tell that an answer is finished.
+package chatgpt
+
+import (
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/store"
+)
+
+// BuiltInProfile is the site.toml that ships in the binary.
+//
+//go:embed site.toml
+var BuiltInProfile []byte
+
+const profileVersion = 1
+
+// Site is the built-in profile with the user's entries laid over it.
+type Site struct {
+	Generations []string                     `json:"generations"`
+	Common      map[string]string            `json:"common"`
+	Generation  map[string]map[string]string `json:"generation"`
+	Content     map[string]string            `json:"content"`
+	Labels      map[string][]string          `json:"labels"`
+	Levels      []struct{ Labels []string }  `json:"-"`
+	Patterns    map[string]string            `json:"patterns"`
+	Notices     map[string]string            `json:"notices"`
+}
+
+// ProfilePath returns where the user's own entries go.
+func ProfilePath(home string) string { return filepath.Join(home, "site.toml") }
+
+// LoadSite returns the site profile in force for a home.
+func LoadSite(home string) (*Site, error) {
+	var site Site
+	if err := toml.Unmarshal(BuiltInProfile, &site); err != nil {
+		return nil, err
+	}
+	var written map[string]any
+	err := store.LoadTOML(ProfilePath(home), profileVersion, &written)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &site, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := site.override(written); err != nil {
+		return nil, fault.Wrap(err, "config.invalid", ProfilePath(home), "correct it; chatgpt-pro doctor --site-profile prints the entries that exist")
+	}
+	return &site, nil
+}
+
+func (s *Site) override(written map[string]any) error {
+	for table := range written {
+		if !slices.Contains([]string{"version", "generations", "common", "generation", "content", "labels", "levels", "patterns", "notices"}, table) {
+			return fmt.Errorf("there is no table %q", table)
+		}
+	}
+	var user struct {
+		Site
+		Levels []struct{ Labels []string }
+	}
+	encoded, err := json.Marshal(written)
+	if err == nil {
+		err = json.Unmarshal(encoded, &user)
+	}
+	if err != nil {
+		return err
+	}
+	landmarks := maps.Clone(s.Common)
+	for _, generation := range s.Generation {
+		maps.Copy(landmarks, generation)
+	}
+	problems := []error{
+		overlay("content", s.Content, user.Content, s.Content), overlay("labels", s.Labels, user.Labels, s.Labels),
+		overlay("patterns", s.Patterns, user.Patterns, s.Patterns), overlay("notices", s.Notices, user.Notices, s.Notices),
+		overlay("common", s.Common, user.Common, landmarks),
+	}
+	// What the user calls common holds for every generation, even one that had its own entry.
+	for _, generation := range s.Generation {
+		maps.DeleteFunc(generation, func(name, _ string) bool { return user.Common[name] != "" })
+	}
+	for _, name := range slices.Sorted(maps.Keys(user.Generation)) {
+		if s.Generation[name] == nil {
+			s.Generation[name] = map[string]string{}
+			s.Generations = slices.Insert(s.Generations, 0, name)
+		}
+		problems = append(problems, overlay("generation."+name, s.Generation[name], user.Generation[name], landmarks))
+	}
+	if len(user.Generations) > 0 {
+		s.Generations = user.Generations
+	}
+	if len(user.Levels) > 0 {
+		s.Levels = user.Levels
+	}
+	return errors.Join(problems...)
+}
+
+func overlay[Entry any](table string, base, user, known map[string]Entry) error {
+	for name, entry := range user {
+		if _, ok := known[name]; !ok {
+			return fmt.Errorf("[%s] has no entry %q", table, name)
+		}
+		base[name] = entry
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package consult
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"chatgpt-pro/internal/chatgpt"
+	"chatgpt-pro/internal/chrome"
+	"chatgpt-pro/rooms"
+	"chatgpt-pro/runs"
+)
+
+// Call asks one question. The run is nil only when the request was refused before
+// anything was recorded; otherwise its receipt holds the error too.
+func (s *Service) Call(ctx context.Context, request Request, patience Patience) (*runs.Run, error) {
+	claim, err := s.prepare(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	defer claim.Release()
+	return claim.Run, s.drive(claim, patience).sendAndCollect(ctx)
+}
+
+// prepare checks a request, passes it through the gate and records it, all without the browser.
+func (s *Service) prepare(ctx context.Context, request Request) (*runs.Claim, error) {
+	began := time.Now()
+	run, p, err := s.compose(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	claim, err := s.Runs.Create(run, p.message())
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range p.files {
+		err = cmp.Or(err, stage(claim, file))
+	}
+	if err == nil && chatgpt.Length(p.message()) > chatgpt.MaxPasteLength {
+		err = sendAsFile(claim, p.message())
+	}
+	claim.AddStep("prepare", began, err == nil)
+	if err = cmp.Or(err, claim.Save()); err != nil {
+		claim.Release()
+		return nil, err
+	}
+	return claim, nil
+}
+
+func (s *Service) compose(ctx context.Context, request Request) (*runs.Run, *parcel, error) {
+	decision, err := s.repoContextMode(request)
+	if err != nil {
+		return nil, nil, err
+	}
+	p := s.newParcel()
+	if err := cmp.Or(p.pack(request), s.checkBrowserSettings()); err != nil {
+		return nil, nil, err
+	}
+	store, err := s.Rooms()
+	if err != nil {
+		return nil, nil, err
+	}
+	run := s.newRun("call", store.Project())
+	if err := s.aim(ctx, store, request, run); err != nil {
+		return nil, nil, err
+	}
+	if _, err := s.followRoom(run); err != nil {
+		return nil, nil, err
+	}
+	if err := cmp.Or(s.packRepository(ctx, request, p, &decision), p.checkFileCount()); err != nil {
+		return nil, nil, err
+	}
+	message := runs.Describe(p.message())
+	run.Origin, run.RepoContext, run.Warnings, run.Desired = request.Origin, decision, p.warnings, s.desired(request)
+	run.Input = runs.Input{PromptSHA256: message.TextSHA256, PromptCharCount: message.CharCount, Delivery: "typed"}
+	if run.MessageAnchor.Token = p.token; request.Notice != "" {
+		run.Warn(request.Notice)
+	}
+	return run, p, nil
+}
+
+func (s *Service) checkBrowserSettings() error {
+	if _, err := s.site(); err != nil || s.Settings.CDPURL == "" {
+		return err
+	}
+	return chrome.CheckCDPURL(s.Settings.CDPURL)
+}
+
+func (s *Service) newRun(kind string, project rooms.Project) *runs.Run {
+	return &runs.Run{Receipt: runs.Receipt{
+		Kind: kind, State: runs.Prepared, Sent: "no", ResponseTimeoutMs: s.Settings.Timeout.Milliseconds(),
+		Project: runs.Project{ID: project.ID, Root: s.Root, DisplayName: project.DisplayName},
+		Upload:  runs.Upload{Files: []runs.File{}}, Steps: []runs.Step{},
+	}}
+}
+
+func (s *Service) desired(request Request) runs.Selection {
+	wanted := runs.Selection{Level: cmp.Or(request.Level, s.Settings.Level), Model: cmp.Or(request.Model, s.Settings.Model)}
+	if wanted.Level == "" && !request.KeepLevel {
+		wanted.Level, wanted.DefaultedToPro = s.Settings.DefaultLevel, strings.EqualFold(s.Settings.DefaultLevel, "Pro")
+	}
+	return wanted
+}
+
+// stage keeps the very bytes that were scanned, and those are what the browser uploads.
+func stage(claim *runs.Claim, file attachment) error {
+	claim.Upload.Files = append(claim.Upload.Files, file.File)
+	return claim.Keep("uploads/"+file.Name, filepath.Join("uploads", file.Name), file.data)
+}
+
+func sendAsFile(claim *runs.Claim, message string) error {
+	token := claim.MessageAnchor.Token
+	file := stamped(runs.File{Name: "prompt.md", Role: "prompt", Scan: "clean"}, token, []byte(message))
+	claim.Input.Delivery = "file"
+	claim.Input.TypedText = chatgpt.Marker(token) + " My whole message is in the attached file " + file.Name + ". Read all of it and reply to it."
+	return stage(claim, attachment{file, []byte(message)})
+}

@@ -1,0 +1,110 @@
+// Package lock serialises sends on one browser profile, and keeps their pace.
+package lock
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"chatgpt-pro/internal/store"
+)
+
+// Owner says who holds the lock.
+type Owner struct {
+	SchemaVersion int       `json:"schemaVersion"`
+	RunID         string    `json:"runId,omitempty"`
+	Operation     string    `json:"operation"`
+	RepoRoot      string    `json:"repoRoot,omitempty"`
+	PID           int       `json:"pid"`
+	Hostname      string    `json:"hostname"`
+	Since         time.Time `json:"since"`
+}
+
+func (o Owner) String() string {
+	if o.PID == 0 {
+		return "another process"
+	}
+	what := o.Operation
+	if o.RunID != "" {
+		what = "run " + o.RunID
+	}
+	return fmt.Sprintf("%s (process %d on %s)", what, o.PID, o.Hostname)
+}
+
+// Profile is the lock of one home folder's browser profile.
+type Profile struct{ dir string }
+
+// NewProfile returns the lock for a home folder. It touches nothing yet.
+func NewProfile(home string) *Profile { return &Profile{dir: filepath.Join(home, "locks")} }
+
+// The lock file is never removed, and holds nothing: Windows lets nobody read a locked file.
+func (p *Profile) lockPath() string  { return filepath.Join(p.dir, "browser-profile.flock") }
+func (p *Profile) ownerPath() string { return filepath.Join(p.dir, "browser-profile.owner.json") }
+
+// Held is a lock that this process has. The kernel frees it if the process dies.
+type Held struct {
+	Owner Owner
+
+	profile *Profile
+	file    *flock.Flock
+}
+
+// TryAcquire takes the lock, or returns nil and who has it.
+func (p *Profile) TryAcquire(ctx context.Context, owner Owner) (*Held, Owner, error) {
+	if err := store.MkdirAll(p.dir); err != nil {
+		return nil, Owner{}, err
+	}
+	// Each holder has its own Flock value: a second TryLock on the same one would succeed.
+	file := flock.New(p.lockPath())
+	// A few tries outlast someone who is only asking for the status.
+	brief, cancel := context.WithTimeout(ctx, 25*time.Millisecond)
+	defer cancel()
+	if locked, err := file.TryLockContext(brief, 5*time.Millisecond); !locked {
+		if brief.Err() == nil {
+			return nil, Owner{}, store.WriteFailed(p.lockPath(), err)
+		}
+		return nil, p.lastOwner(), nil
+	}
+	owner.SchemaVersion, owner.PID, owner.Since = 1, os.Getpid(), time.Now().UTC()
+	owner.Hostname, _ = os.Hostname()
+	if err := store.SaveJSON(p.ownerPath(), owner); err != nil {
+		return nil, Owner{}, errors.Join(err, file.Unlock())
+	}
+	return &Held{Owner: owner, profile: p, file: file}, owner, nil
+}
+
+// Release frees the lock. It may be called again.
+func (h *Held) Release() {
+	if h.file.Locked() {
+		_ = os.Remove(h.profile.ownerPath())
+		_ = h.file.Unlock()
+	}
+}
+
+func (p *Profile) lastOwner() (owner Owner) {
+	// Only the kernel's lock decides; the name is a courtesy.
+	_ = store.LoadJSON(p.ownerPath(), 1, &owner)
+	return owner
+}
+
+// Holder returns who has the lock, or nil. It writes nothing.
+func (p *Profile) Holder() (*Owner, error) {
+	probe := flock.New(p.lockPath(), flock.SetFlag(os.O_RDONLY))
+	free, err := probe.TryRLock()
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case free:
+		return nil, probe.Unlock()
+	}
+	owner := p.lastOwner()
+	return &owner, nil
+}

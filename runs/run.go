@@ -1,0 +1,110 @@
+package runs
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"time"
+	"unicode/utf16"
+
+	"chatgpt-pro/internal/fault"
+)
+
+// Run is the record under the home folder: the receipt, and what any process needs to carry on.
+type Run struct {
+	SchemaVersion int `json:"schemaVersion"`
+	Receipt       `json:"receipt"`
+	Work          Work `json:"work"`
+}
+
+// Work is the part of a run that matters only while it is open.
+type Work struct {
+	// StartURL is where a new chat begins.
+	StartURL       string `json:"startUrl,omitempty"`
+	ConversationID string `json:"conversationId,omitempty"`
+	RoomRevision   int    `json:"roomRevision"`
+	TabID          string `json:"tabId,omitempty"`
+	// TabShowsRun means that Send was pressed in that tab, or that our turn was seen there.
+	TabShowsRun bool `json:"tabShowsRun,omitempty"`
+	// OtherChats were listed before Send was pressed.
+	OtherChats []string `json:"otherChats,omitempty"`
+	// ComposerEmptied means that the page took the prompt, so its absence elsewhere proves nothing.
+	ComposerEmptied bool `json:"composerEmptied,omitempty"`
+	// Idle means that the last look found nothing being generated; the run then holds no place.
+	Idle bool `json:"idle,omitempty"`
+	// RequestHash tells a repeated request from another one with the same id.
+	RequestHash string `json:"requestHash,omitempty"`
+}
+
+// Warn adds a warning, once.
+func (r *Receipt) Warn(warning string) {
+	if !slices.Contains(r.Warnings, warning) {
+		r.Warnings = append(r.Warnings, warning)
+	}
+}
+
+// SetError records why the run stopped, or clears that when failure is nil.
+func (r *Receipt) SetError(failure *fault.Error) {
+	if failure == nil {
+		failure = &fault.Error{}
+	}
+	r.ErrorCode, r.Error, r.NextAction, r.Details = failure.Code, failure.Msg, failure.Next, failure.Details
+}
+
+// Err returns the recorded failure, if there is one.
+func (r *Receipt) Err() error {
+	if r.ErrorCode == "" {
+		return nil
+	}
+	return &fault.Error{Code: r.ErrorCode, Msg: r.Error, Next: r.NextAction, Details: r.Details}
+}
+
+// SetAnswer records the answer's text.
+func (r *Receipt) SetAnswer(text string, partial bool) {
+	r.Response.Text, r.Response.Message, r.Response.Partial = text, Describe(text), partial && text != ""
+	if !partial {
+		r.MessageAnchor.AssistantMessage = new(r.Response.Message)
+		r.MessageAnchor.ResponseBoundToSentPrompt = r.MessageAnchor.Token != ""
+	}
+}
+
+// AddStep records a stage that began at the given time and ends now.
+func (r *Receipt) AddStep(name string, began time.Time, ok bool) {
+	const mostSteps = 200
+	if len(r.Steps) < mostSteps {
+		r.Steps = append(r.Steps, Step{name, ok, began.UTC(), time.Since(began).Milliseconds()})
+	}
+}
+
+// Describe returns a text's hash and length.
+func Describe(text string) Message {
+	message := Message{TextSHA256: Hash([]byte(text))}
+	for _, r := range text {
+		message.CharCount += utf16.RuneLen(r)
+	}
+	return message
+}
+
+// Hash returns the SHA-256 of data in hex, as receipts record it.
+func Hash(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// Brief is a run in one line of a list.
+type Brief struct {
+	RunID           string    `json:"runId"`
+	State           State     `json:"state"`
+	Sent            string    `json:"sent"`
+	Alias           string    `json:"alias"`
+	RepoRoot        string    `json:"repoRoot"`
+	StartedAt       time.Time `json:"startedAt"`
+	ConversationURL string    `json:"conversationUrl,omitempty"`
+	ErrorCode       string    `json:"errorCode,omitempty"`
+	RunDir          string    `json:"runDir"`
+}
+
+// Brief returns the run's line.
+func (r *Receipt) Brief() Brief {
+	return Brief{r.RunID, r.State, r.Sent, r.Room.Alias, r.Project.Root, r.StartedAt, r.Room.ConversationURL, r.ErrorCode, r.RunDir}
+}
