@@ -1,0 +1,21 @@
+version: "2"
+
+run:
+  tests: true
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - copyloopvar
+    - durationcheck
+    - errorlint
+    - gocheckcompilerdirectives
+    - nolintlint
+    - unconvert
+    - usestdlibvars
+    - wastedassign
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,38 @@
+GO_BUILD := -trimpath -ldflags='-s -w'
+BENCH ?= .
+BENCHTIME ?= 5x
+
+.DEFAULT_GOAL := help
+.PHONY: help build install demo test lint cross bench
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build bin/chatgpt-pro
+	CGO_ENABLED=0 go build $(GO_BUILD) -o bin/ ./cmd/chatgpt-pro
+
+install: ## Install chatgpt-pro into Go's bin folder
+	CGO_ENABLED=0 go install $(GO_BUILD) ./cmd/chatgpt-pro
+
+demo: build ## Ask about this repository on a local stand-in, with no account
+	@bash .ci/need chromium git
+	bin/chatgpt-pro demo
+
+test: ## Run every test, in a real Chromium
+	@bash .ci/need chromium git npm xvfb
+	go test -parallel 4 -p 2 -timeout 30m ./...
+
+lint: ## Run gofmt, go vet, golangci-lint, tsc and ESLint
+	@bash .ci/lint
+
+cross: ## Build and vet for macOS and Windows
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build $(GO_BUILD) -o dist/darwin-arm64/ ./cmd/chatgpt-pro
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go vet -trimpath ./...
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build $(GO_BUILD) -o dist/windows-amd64/ ./cmd/chatgpt-pro
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go vet -trimpath ./...
+
+# The pattern travels in the environment, where make and the shell leave its $ and | alone.
+bench: export BENCH_PATTERN := $(value BENCH)
+bench: ## Run the benchmarks; BENCH=regex picks some, BENCHTIME=20x repeats more
+	@bash .ci/need chromium git
+	CGO_ENABLED=0 go test -p 1 -timeout 30m -run '^$$' -bench "$$BENCH_PATTERN" -benchtime $(BENCHTIME) ./...
