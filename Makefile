@@ -20,7 +20,7 @@ demo: build ## Ask about this repository on a local stand-in, with no account
 
 test: ## Run every test, in a real Chromium
 	@bash .ci/need chromium git npm xvfb
-	go test -parallel 4 -p 2 -timeout 30m ./...
+	go test -parallel 8 -p 2 -timeout 30m ./...
 
 lint: ## Run gofmt, go vet, golangci-lint, tsc and ESLint
 	@bash .ci/lint
@@ -35,4 +35,5 @@ cross: ## Build and vet for macOS and Windows
 bench: export BENCH_PATTERN := $(value BENCH)
 bench: ## Run the benchmarks; BENCH=regex picks some, BENCHTIME=20x repeats more
 	@bash .ci/need chromium git
-	CGO_ENABLED=0 go test -p 1 -timeout 30m -run '^$$' -bench "$$BENCH_PATTERN" -benchtime $(BENCHTIME) ./...
+	CGO_ENABLED=0 go test -p 1 -timeout 30m -run '^$$' -bench "$$BENCH_PATTERN" -benchtime $(BENCHTIME) \
+		$$(grep -rl --include="*_test.go" "^func Benchmark" ./cmd ./context ./internal ./runs | xargs -n1 dirname | sort -u)

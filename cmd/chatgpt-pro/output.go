@@ -50,7 +50,7 @@ func (a *app) writeJSON(value any) error {
 // view is the readable form of a result. Tabs in its lines make columns.
 type view struct{ strings.Builder }
 
-func (v *view) line(format string, args ...any) { fmt.Fprintf(v, format+"\n", args...) }
+func (v *view) line(format string, args ...any) { fmt.Fprintf(&v.Builder, format+"\n", args...) }
 
 func (v *view) aligned() string {
 	var out strings.Builder

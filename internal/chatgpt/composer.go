@@ -2,6 +2,7 @@ package chatgpt
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -71,11 +72,11 @@ func (p *Page) Clear(ctx context.Context, keep func(Leftovers) error) error {
 		}
 		state, err = p.deleteText(ctx)
 	}
-	for removed := true; err == nil && len(state.Chips) > 0; {
-		if !removed {
+	for attempt, removed := 0, true; err == nil && len(state.Chips) > 0; attempt++ {
+		if !removed || attempt > 4*MaxFiles {
 			return p.explain(ctx, clearFailed("an attachment"))
 		}
-		state, removed, err = p.removeChip(ctx, len(state.Chips))
+		state, removed, err = p.removeChip(ctx, state.Chips)
 	}
 	return err
 }
@@ -100,7 +101,7 @@ func (p *Page) deleteText(ctx context.Context) (composer, error) {
 	return state, err
 }
 
-func (p *Page) removeChip(ctx context.Context, count int) (composer, bool, error) {
+func (p *Page) removeChip(ctx context.Context, before []string) (composer, bool, error) {
 	var point *chrome.Point
 	err := p.call(ctx, &point, "removeFirstChip")
 	if err == nil && point != nil {
@@ -109,7 +110,7 @@ func (p *Page) removeChip(ctx context.Context, count int) (composer, bool, error
 	if err != nil {
 		return composer{}, false, err
 	}
-	return p.awaitComposer(ctx, 2*reactionTime, func(c composer) bool { return len(c.Chips) < count })
+	return p.awaitComposer(ctx, 2*reactionTime, func(c composer) bool { return !slices.Equal(c.Chips, before) })
 }
 
 // Type puts text into the empty composer and reads it back.

@@ -59,8 +59,14 @@ type follower struct {
 func (p *Page) Follow(ctx context.Context, following Following) (*Answer, error) {
 	f := &follower{Following: following, page: p}
 	looking := watch[View](p, "look", f.Anchor)
+	var working steady
 	for wait := time.Duration(0); ; {
 		view, err := looking.next(ctx, wait)
+		if err == nil {
+			// A long think needs no frames, and its shimmer would keep a core busy.
+			thinking := view.Turn.Running() && !view.Turn.HasAnswer
+			err = p.Tab.SetPainting(ctx, working.lasted(fmt.Sprint(thinking)) < heartbeat || !thinking)
+		}
 		if err == nil {
 			err = f.pin(ctx, view)
 		}

@@ -15,17 +15,17 @@ import (
 //go:embed page/*.js
 var scripts embed.FS
 
-// program joins the page scripts into one function, which leaves nothing behind in the page.
+// program joins the page scripts into one closure, which the page itself cannot reach.
 var program = sync.OnceValue(func() string {
 	var source strings.Builder
-	source.WriteString("function (site, operation, args) {\n'use strict';\n")
+	source.WriteString("function (site) {\n'use strict';\n")
 	source.WriteString("const snapshotContent = (() => {\n" + markdown.Script + "\nreturn snapshotContent;\n})();\n")
 	names, _ := fs.Glob(scripts, "page/*.js")
 	for _, name := range names {
 		script, _ := scripts.ReadFile(name)
 		source.Write(script)
 	}
-	return source.String() + "return perform(operation, args);\n}"
+	return source.String() + "return perform;\n}"
 })
 
 // heartbeat bounds one wait inside the page, so that a frozen browser is noticed.
@@ -33,19 +33,22 @@ const heartbeat = 5 * time.Second
 
 // Page drives the site in one tab.
 type Page struct {
-	Tab  *chrome.Tab
-	site *Site
+	Tab    *chrome.Tab
+	site   *Site
+	script *chrome.Script
 }
 
 // NewPage returns a driver for tab.
-func NewPage(tab *chrome.Tab, site *Site) *Page { return &Page{Tab: tab, site: site} }
+func NewPage(tab *chrome.Tab, site *Site) *Page {
+	return &Page{Tab: tab, site: site, script: tab.Script(program(), site)}
+}
 
 func (p *Page) call(ctx context.Context, out any, operation string, args ...any) error {
 	return p.callFor(ctx, 0, out, operation, args...)
 }
 
 func (p *Page) callFor(ctx context.Context, patience time.Duration, out any, operation string, args ...any) error {
-	return p.Tab.Eval(ctx, patience, out, program(), p.site, operation, append([]any{}, args...))
+	return p.script.Call(ctx, patience, out, operation, append([]any{}, args...))
 }
 
 // watcher repeats one reading of the page.

@@ -28,7 +28,7 @@ func (p *Page) Attach(ctx context.Context, path string) error {
 		return p.explain(ctx, fault.New("input.attachment_input_missing", "the composer has no input for documents, so nothing was sent",
 			"run chatgpt-pro doctor --live; --repo-context=inline and --context-file need no upload").With("landmark", "file_input"))
 	}
-	if err := p.Tab.SetFiles(ctx, []string{path}, program(), p.site, "fileInput", []any{}); err != nil {
+	if err := p.script.SetFiles(ctx, []string{path}, "fileInput", []any{}); err != nil {
 		return err
 	}
 	err = p.awaitSettled(ctx, len(before.Chips)+1)

@@ -167,7 +167,7 @@ func Quit(ctx context.Context, o Options) error {
 	defer browser.Disconnect()
 	pid := browser.pid(ctx)
 	// The browser may hang up before it replies.
-	_ = browser.do(ctx, callTimeout, func(client proto.Client) error { return proto.BrowserClose{}.Call(client) })
+	_ = browser.do(ctx, callTimeout, proto.BrowserClose{}.Call)
 	if !poll(ctx, 10*time.Second, func() bool { return !alive(pid) }) {
 		o.kill(ctx)
 	}

@@ -2,6 +2,7 @@ package chrome
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -45,7 +46,7 @@ func (o Options) start(args ...string) (pid int, err error) {
 			return 0, err
 		}
 	}
-	if err := store.MkdirAll(o.ProfileDir); err != nil {
+	if err := errors.Join(store.MkdirAll(o.ProfileDir), store.MkdirAll(filepath.Dir(o.logPath()))); err != nil {
 		return 0, err
 	}
 	log, err := os.OpenFile(o.logPath(), os.O_CREATE|os.O_WRONLY|os.O_TRUNC, 0o600)

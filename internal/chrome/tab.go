@@ -2,13 +2,11 @@ package chrome
 
 import (
 	"context"
-	"errors"
+	"math"
 	"runtime"
-	"strings"
 	"time"
 
 	"github.com/go-rod/rod"
-	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
 	"chatgpt-pro/internal/fault"
@@ -18,9 +16,10 @@ import (
 type Tab struct {
 	ID string
 
-	browser *Browser
-	page    *rod.Page
-	logs    logs
+	browser  *Browser
+	page     *rod.Page
+	logs     logs
+	painting bool
 }
 
 func (t *Tab) within(ctx context.Context, limit time.Duration, call func(*rod.Page) error) error {
@@ -50,47 +49,6 @@ func (t *Tab) Navigate(ctx context.Context, url string) error {
 		return fault.New("page.load_failed", "the page did not load: "+refusal, "check the network connection and try again")
 	}
 	return err
-}
-
-// Eval calls the JavaScript function with args, which travel as data, and reads its
-// result into out. patience is how long the function itself may take.
-func (t *Tab) Eval(ctx context.Context, patience time.Duration, out any, function string, args ...any) error {
-	for attempt := 0; ; attempt++ {
-		err := t.within(ctx, patience+callTimeout, func(page *rod.Page) error {
-			result, err := page.Eval(function, args...)
-			if err != nil || out == nil {
-				return err
-			}
-			return result.Value.Unmarshal(out)
-		})
-		if thrown, ok := errors.AsType[*rod.EvalError](err); ok {
-			return scriptFailed(thrown)
-		}
-		if !documentReplaced(err) || attempt == 5 {
-			return classify(ctx, err)
-		}
-	}
-}
-
-func scriptFailed(thrown *rod.EvalError) error {
-	message, _, _ := strings.Cut(thrown.Exception.Description, "\n")
-	return fault.New("page.script_failed", "reading the page failed: "+message, "check the selectors in your site.toml, or report this message")
-}
-
-func documentReplaced(err error) bool {
-	protocol, ok := errors.AsType[*cdp.Error](err)
-	return ok && (strings.Contains(protocol.Message, "navigated") || strings.Contains(protocol.Message, "context"))
-}
-
-// SetFiles puts files into the input that the JavaScript function returns.
-func (t *Tab) SetFiles(ctx context.Context, paths []string, function string, args ...any) error {
-	return classify(ctx, t.within(ctx, time.Minute, func(page *rod.Page) error {
-		input, err := page.Evaluate(rod.Eval(function, args...).ByObject())
-		if err != nil {
-			return err
-		}
-		return proto.DOMSetFileInputFiles{Files: paths, ObjectID: input.ObjectID}.Call(page)
-	}))
 }
 
 // Point is a place in the viewport.
@@ -147,8 +105,23 @@ func (t *Tab) Press(ctx context.Context, key Key) error {
 	})
 }
 
+// SetPainting lets the tab paint at full rate, or rest. In the background it gets one frame a
+// second, which slows every click and scroll, unless it is being captured. No frames are taken.
+func (t *Tab) SetPainting(ctx context.Context, on bool) error {
+	if t.painting == on {
+		return nil
+	}
+	if t.painting = on; !on {
+		return t.do(ctx, callTimeout, proto.PageStopScreencast{}.Call)
+	}
+	return t.do(ctx, callTimeout, proto.PageStartScreencast{MaxWidth: new(16), MaxHeight: new(16), EveryNthFrame: new(math.MaxInt32)}.Call)
+}
+
 // Screenshot returns the viewport as a PNG.
 func (t *Tab) Screenshot(ctx context.Context) (png []byte, err error) {
+	if err := t.SetPainting(ctx, true); err != nil {
+		return nil, err
+	}
 	err = t.do(ctx, 5*time.Second, func(client proto.Client) error {
 		reply, err := proto.PageCaptureScreenshot{OptimizeForSpeed: true}.Call(client)
 		if err == nil {
@@ -161,7 +134,7 @@ func (t *Tab) Screenshot(ctx context.Context) (png []byte, err error) {
 
 // Show brings the tab to the front. It is only for a person who has been asked to act in it.
 func (t *Tab) Show(ctx context.Context) error {
-	return t.do(ctx, callTimeout, func(client proto.Client) error { return proto.PageBringToFront{}.Call(client) })
+	return t.do(ctx, callTimeout, proto.PageBringToFront{}.Call)
 }
 
 // Close closes the tab.

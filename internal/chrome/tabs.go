@@ -93,8 +93,10 @@ func (b *Browser) AttachTab(ctx context.Context, id string) (*Tab, error) {
 	}
 	tab := &Tab{ID: id, browser: b, page: page}
 	go tab.listen(page.Event())
-	return tab, tab.do(ctx, callTimeout, func(client proto.Client) error {
-		// A background tab otherwise paints nothing, loads no older turns and drops input.
-		return proto.EmulationSetFocusEmulationEnabled{Enabled: true}.Call(client)
-	})
+	// A background tab otherwise counts as hidden, loads no older turns and drops input.
+	err = tab.do(ctx, callTimeout, proto.EmulationSetFocusEmulationEnabled{Enabled: true}.Call)
+	if err != nil {
+		return nil, err
+	}
+	return tab, tab.SetPainting(ctx, true)
 }

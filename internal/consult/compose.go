@@ -156,19 +156,14 @@ func (p *parcel) upload(path string) error {
 }
 
 // attach gives the file a name that the site has not seen, because it renames those that it has.
-func (p *parcel) attach(file runs.File, data []byte) string {
-	file = stamped(file, p.token, data)
-	if slices.ContainsFunc(p.files, func(other attachment) bool { return strings.EqualFold(other.Name, file.Name) }) {
-		file.Name = fmt.Sprintf("%d-%s", len(p.files)+1, file.Name)
-	}
-	p.files = append(p.files, attachment{file, data})
-	return file.Name
+func (p *parcel) attach(file runs.File, data []byte) {
+	p.files = append(p.files, attachment{stamped(file, p.token, len(p.files), data), data})
 }
 
-func stamped(file runs.File, token string, data []byte) runs.File {
+func stamped(file runs.File, token string, place int, data []byte) runs.File {
 	extension := filepath.Ext(file.Name)
 	stem := []rune(strings.TrimSuffix(file.Name, extension))
-	file.Name = string(stem[:min(len(stem), 50)]) + "-" + token[:6] + extension
+	file.Name = fmt.Sprintf("%s-%s%d%s", string(stem[:min(len(stem), 50)]), token[:5], place, extension)
 	file.Bytes, file.SHA256 = len(data), runs.Hash(data)
 	return file
 }

@@ -112,7 +112,7 @@ func stage(claim *runs.Claim, file attachment) error {
 
 func sendAsFile(claim *runs.Claim, message string) error {
 	token := claim.MessageAnchor.Token
-	file := stamped(runs.File{Name: "prompt.md", Role: "prompt", Scan: "clean"}, token, []byte(message))
+	file := stamped(runs.File{Name: "prompt.md", Role: "prompt", Scan: "clean"}, token, len(claim.Upload.Files), []byte(message))
 	claim.Input.Delivery = "file"
 	claim.Input.TypedText = chatgpt.Marker(token) + " My whole message is in the attached file " + file.Name + ". Read all of it and reply to it."
 	return stage(claim, attachment{file, []byte(message)})

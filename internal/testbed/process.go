@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/creack/pty"
 	"github.com/stretchr/testify/require"
 
 	"chatgpt-pro/runs"
@@ -176,4 +178,21 @@ func (r Result) Field(path string) (value any) {
 		}
 	}
 	return value
+}
+
+// StartAtTerminal runs the binary with a terminal on all three streams, whose
+// output goes to Stderr. What is written to the returned keyboard is typed.
+func (r *Rig) StartAtTerminal(args ...string) (p *Process, keyboard io.Writer) {
+	r.T.Helper()
+	p = &Process{Cmd: r.Command(args...), rig: r, done: make(chan struct{})}
+	terminal, err := pty.Start(p.Cmd)
+	require.NoError(r.T, err)
+	go func() {
+		_, _ = io.Copy(&p.Stderr, terminal)
+		_ = p.Cmd.Wait()
+		_ = terminal.Close()
+		close(p.done)
+	}()
+	r.T.Cleanup(p.Kill)
+	return p, terminal
 }

@@ -26,10 +26,14 @@ function chips() {
   const area = form?.matches(selector('attachments')) ? null : query(selector('attachments'), form)[0];
   const buttons = query('button[aria-label]', area ?? form).map((button) => ({ button, label: tidy(button.getAttribute('aria-label')) }));
   const candidates = buttons.filter(({ button, label }) => area || (pattern('remove_file').test(label) && !inside(button, 'picker')));
-  // A chip may also have a button that previews it, labelled with the bare name.
   const removers = candidates.filter(({ label }) => /^remove\b/i.test(label));
   if (removers.length > 0) return removers;
-  return candidates.filter(({ label }) => !candidates.some((other) => other.label !== label && other.label.includes(label)));
+  // In other languages, a chip's buttons all name its file, and Remove is the last.
+  const fileOf = (/** @type {string | undefined} */ label) => label?.match(/\S+\.\w{1,10}/)?.[0];
+  return candidates.filter(({ label }, i) => {
+    const next = candidates[i + 1]?.label;
+    return !fileOf(label) || next === label || fileOf(next) !== fileOf(label);
+  });
 }
 
 function composerState() {
