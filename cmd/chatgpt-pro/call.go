@@ -36,7 +36,8 @@ type callCmd struct {
 	ContextLabel             string   `group:"context" env:"CHATGPT_CONTEXT_LABEL" placeholder:"TEXT" help:"Heading for --context-file."`
 	ContextDir               string   `group:"context" env:"CHATGPT_CONTEXT_DIR" placeholder:"DIR" help:"Add the digest, history, diff and test output found in a folder."`
 
-	Detach bool `group:"waiting" help:"Return once the question is sent; collect the answer with wait."`
+	Detach    bool   `group:"waiting" help:"Return once the question is sent; collect the answer with wait."`
+	RequestID string `group:"waiting" name:"request-id" placeholder:"ID" help:"Repeating a call with the same id joins its run, and does not send again."`
 	AnswerFlags
 	LockFlags
 	ResponseMode string `hidden:"" env:"CHATGPT_RESPONSE_MODE"`
@@ -71,7 +72,7 @@ func (c *callCmd) request() (request consult.Request, err error) {
 	request = consult.Request{
 		Alias: c.Alias, ConversationURL: c.ConversationURL, Level: c.Level, Model: c.Model, KeepLevel: c.NoDefaultPro,
 		ContextFile: absolute(c.ContextFile), ContextLabel: c.ContextLabel, ContextDir: absolute(c.ContextDir),
-		RepoContext: c.RepoContext, Confirmed: c.ConfirmRepoContextUpload,
+		RepoContext: c.RepoContext, Confirmed: c.ConfirmRepoContextUpload, RequestID: c.RequestID,
 	}
 	if c.NoRepoContext {
 		request.RepoContext = "off"

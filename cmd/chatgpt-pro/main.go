@@ -28,6 +28,8 @@ type cli struct {
 	Init   initCmd   `cmd:"" group:"setup" help:"Give this repository its room registry and the agent's skill."`
 
 	Rooms      roomsCmd      `cmd:"" group:"records" help:"List and move the rooms that bind this repository to conversations."`
+	Runs       runsCmd       `cmd:"" group:"records" help:"List, search, cancel and prune the runs."`
+	History    historyCmd    `cmd:"" group:"records" help:"Export a conversation, or read an export."`
 	Context    contextCmd    `cmd:"" group:"records" help:"Bundle the repository as it would be sent."`
 	Transcript transcriptCmd `cmd:"" group:"records" help:"Check a run's files against its receipt."`
 

@@ -20,7 +20,9 @@ func (d *driver) conclude(ctx context.Context, outcome error) error {
 		return outcome
 	}
 	if outcome != nil && ctx.Err() != nil {
-		outcome = ctx.Err()
+		if outcome = ctx.Err(); errors.Is(context.Cause(ctx), errCancelled) {
+			outcome = cancelled()
+		}
 	}
 	// The record is owed even after Ctrl-C.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
@@ -62,7 +64,7 @@ func (d *driver) settle(outcome error) {
 	switch {
 	case run.State == runs.Prepared || errors.Is(outcome, errNotSent):
 		run.State, run.Sent = runs.Failed, "no"
-	case errors.Is(outcome, chatgpt.ErrTurnOver), run.Kind == "read" && run.MessageAnchor.TurnID == "":
+	case errors.Is(outcome, chatgpt.ErrTurnOver), errors.Is(outcome, errCancelled), run.Kind == "read" && run.MessageAnchor.TurnID == "":
 		run.State = runs.Failed
 	case fault.Is(&failure, "run.interrupted", "browser.disconnected"):
 		failure.Next = collectLater(run.RunID)

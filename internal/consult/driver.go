@@ -37,6 +37,8 @@ func (s *Service) drive(claim *runs.Claim, patience Patience) *driver {
 }
 
 func (d *driver) sendAndCollect(ctx context.Context) error {
+	ctx, stop := d.cancellable(ctx)
+	defer stop()
 	d.say("run %s", d.run.RunID)
 	for _, warning := range d.run.Warnings {
 		d.say("warning: %s", warning)
@@ -57,9 +59,13 @@ func (d *driver) resume(ctx context.Context) error {
 			return err
 		}
 		return d.run.Err()
+	case d.Runs.CancelAsked(d.run.RunID):
+		return d.conclude(ctx, cancelled())
 	case d.run.State == runs.Prepared:
 		return d.conclude(ctx, notSent("the process that began this run ended before it sent anything"))
 	}
+	ctx, stop := d.cancellable(ctx)
+	defer stop()
 	return d.conclude(ctx, d.collect(ctx))
 }
 

@@ -13,17 +13,6 @@ import (
 	"chatgpt-pro/runs"
 )
 
-// Call asks one question. The run is nil only when the request was refused before
-// anything was recorded; otherwise its receipt holds the error too.
-func (s *Service) Call(ctx context.Context, request Request, patience Patience) (*runs.Run, error) {
-	claim, err := s.prepare(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	defer claim.Release()
-	return claim.Run, s.drive(claim, patience).sendAndCollect(ctx)
-}
-
 // prepare checks a request, passes it through the gate and records it, all without the browser.
 func (s *Service) prepare(ctx context.Context, request Request) (*runs.Claim, error) {
 	began := time.Now()
@@ -75,6 +64,7 @@ func (s *Service) compose(ctx context.Context, request Request) (*runs.Run, *par
 	message := runs.Describe(p.message())
 	run.Origin, run.RepoContext, run.Warnings, run.Desired = request.Origin, decision, p.warnings, s.desired(request)
 	run.Input = runs.Input{PromptSHA256: message.TextSHA256, PromptCharCount: message.CharCount, Delivery: "typed"}
+	run.RequestID, run.Work.RequestHash = request.RequestID, request.question()
 	if run.MessageAnchor.Token = p.token; request.Notice != "" {
 		run.Warn(request.Notice)
 	}

@@ -44,6 +44,8 @@ type Request struct {
 	// Confirmed is the user's consent to generated context leaving the machine.
 	Confirmed bool
 
+	// RequestID makes a repeat of this request join its run.
+	RequestID string
 	// Origin and Notice mark a run that is not an ordinary call.
 	Origin string
 	Notice string

@@ -14,7 +14,10 @@ import (
 
 // Wait collects a run's answer. While another process drives the run it follows, and takes over if that one stops.
 func (s *Service) Wait(ctx context.Context, id string) (*runs.Run, error) {
-	deadline := time.Now().Add(s.Settings.Timeout)
+	return s.join(ctx, id, Patience{}, time.Now().Add(s.Settings.Timeout))
+}
+
+func (s *Service) join(ctx context.Context, id string, patience Patience, deadline time.Time) (*runs.Run, error) {
 	for told := false; ; told = true {
 		claim, err := s.Runs.TryClaim(id)
 		if err != nil {
@@ -22,9 +25,14 @@ func (s *Service) Wait(ctx context.Context, id string) (*runs.Run, error) {
 		}
 		if claim != nil {
 			defer claim.Release()
-			d := s.drive(claim, Patience{})
+			d := s.drive(claim, patience)
 			d.deadline = deadline
 			return claim.Run, d.resume(ctx)
+		}
+		if patience.Detach {
+			if run, err := s.Runs.Load(id); err != nil || run.State == runs.Sent && run.Work.ConversationID != "" {
+				return s.asSeenByFollower(id, err)
+			}
 		}
 		if !told {
 			s.say("another process is following run %s; waiting for it", id)
@@ -45,11 +53,29 @@ func (s *Service) asSeenByFollower(id string, failure error) (*runs.Run, error) 
 		return nil, err
 	}
 	if !run.State.Final() {
-		coded := fault.From(failure)
-		run.SetError(fault.New(coded.Code, coded.Msg, collectLater(id)))
-		run.OK = false
+		if run.SetError(nil); failure != nil {
+			run.SetError(fault.From(failure))
+		}
+		run.OK, run.NextAction = failure == nil, collectLater(id)
 	}
 	return run, run.Err()
+}
+
+// ListRuns returns the latest runs of this repository, or of all.
+func (s *Service) ListRuns(alias string, all bool, limit int) ([]runs.Brief, error) {
+	filter, briefs := runs.Filter{Alias: alias, Limit: limit}, []runs.Brief{}
+	if !all {
+		store, err := s.PeekRooms()
+		if err != nil || store.Project().ID == "" {
+			return briefs, err
+		}
+		filter.ProjectID = store.Project().ID
+	}
+	found, err := s.Runs.List(filter)
+	for _, run := range found {
+		briefs = append(briefs, run.Brief())
+	}
+	return briefs, err
 }
 
 // openRuns returns the repository's open runs, or only a room's.

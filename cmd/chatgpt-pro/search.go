@@ -1,0 +1,5 @@
+package main
+
+type runsSearchCmd struct{}
+
+type runsPruneCmd struct{}

@@ -1,0 +1,77 @@
+package consult
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"chatgpt-pro/context/secrets"
+	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/runs"
+)
+
+// question identifies what a request asks and where. The repository may change between repeats, so its content is no part of it.
+func (r Request) question() string {
+	encoded, _ := json.Marshal([]any{unixLines.Replace(r.Prompt), r.Alias, r.UploadFiles, r.ContextFile, r.ContextDir})
+	return runs.Hash(encoded)
+}
+
+// begin returns a new run, or the id of the one that this request already has.
+func (s *Service) begin(ctx context.Context, request Request) (claim *runs.Claim, earlier string, err error) {
+	if request.RequestID == "" {
+		claim, err = s.prepare(ctx, request)
+		return claim, "", err
+	}
+	if err := secrets.Blocked(s.Gate.Scan("the request id", []byte(request.RequestID))); err != nil {
+		return nil, "", err
+	}
+	store, err := s.Rooms()
+	if err != nil {
+		return nil, "", err
+	}
+	held, err := s.Runs.HoldRequest(ctx, store.Project().ID, request.RequestID)
+	if err != nil {
+		return nil, "", err
+	}
+	defer held.Release()
+	if run := held.Run; run != nil {
+		if run.Work.RequestHash != request.question() {
+			return nil, "", fault.New("run.request_id_conflict", fmt.Sprintf("the request id %q belongs to run %s, which asks something else", request.RequestID, run.RunID),
+				"give each question its own --request-id")
+		}
+		if !sentNothing(run) {
+			return nil, run.RunID, nil
+		}
+	}
+	if claim, err = s.prepare(ctx, request); err != nil {
+		return nil, "", err
+	}
+	if err := held.Assign(claim.RunID); err != nil {
+		claim.Release()
+		return nil, "", err
+	}
+	return claim, "", nil
+}
+
+func sentNothing(run *runs.Run) bool { return run.State == runs.Failed && run.Sent == "no" }
+
+// Call asks one question. The run is nil only when the request was refused before
+// anything was recorded; otherwise its receipt holds the error too.
+func (s *Service) Call(ctx context.Context, request Request, patience Patience) (*runs.Run, error) {
+	for {
+		claim, earlier, err := s.begin(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		if claim != nil {
+			defer claim.Release()
+			return claim.Run, s.drive(claim, patience).sendAndCollect(ctx)
+		}
+		s.say("this request is already run %s; joining it", earlier)
+		run, err := s.join(ctx, earlier, patience, time.Now().Add(s.Settings.Timeout))
+		if run == nil || !sentNothing(run) || fault.Is(err, "run.cancelled") || ctx.Err() != nil {
+			return run, err
+		}
+	}
+}

@@ -1,0 +1,57 @@
+package runs
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/store"
+)
+
+// Request is a caller's own name for a question, held so that nobody else can begin a run for it.
+type Request struct {
+	// Run is the latest run under that name, or nil.
+	Run *Run
+
+	path string
+	file *flock.Flock
+}
+
+type requestRecord struct {
+	SchemaVersion int    `json:"schemaVersion"`
+	RunID         string `json:"runId"`
+}
+
+// HoldRequest waits until it alone has a project's request id.
+func (s *Store) HoldRequest(ctx context.Context, projectID, id string) (*Request, error) {
+	name := s.path("requests", Hash([]byte(projectID+"\x00"+id)))
+	if err := store.MkdirAll(s.path("requests")); err != nil {
+		return nil, err
+	}
+	request := &Request{path: name + ".json", file: flock.New(name + ".flock")}
+	if _, err := request.file.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return nil, err
+	}
+	var record requestRecord
+	err := store.LoadJSON(request.path, formatVersion, &record)
+	if err == nil {
+		request.Run, err = s.Load(record.RunID)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !fault.Is(err, "run.not_found") {
+		request.Release()
+		return nil, err
+	}
+	return request, nil
+}
+
+// Assign makes a run the request's own. It must come before that run sends.
+func (r *Request) Assign(runID string) error {
+	return store.SaveJSON(r.path, requestRecord{formatVersion, runID})
+}
+
+// Release lets the next caller with that id look.
+func (r *Request) Release() { _ = r.file.Unlock() }
