@@ -40,18 +40,19 @@ type Following struct {
 	Quiet time.Duration
 	// OnView sees every reading; an error from it ends the wait.
 	OnView func(View) error
-	// OnRead is called when an answer has been read and only the quiet period remains.
+	// OnRead is called when an answer has been read and only the quiet period remains, and again when a lingering Stop goes.
 	OnRead func()
 }
 
 // follower is the state of one wait.
 type follower struct {
 	Following
-	page      *Page
-	unchanged steady
-	answer    *Answer
-	reloads   int
-	sought    bool
+	page         *Page
+	unchanged    steady
+	answer       *Answer
+	reloads      int
+	sought       bool
+	readWithStop bool
 }
 
 // Follow waits for the exchange to end, and returns its answer only on positive evidence.
@@ -196,6 +197,11 @@ func (f *follower) confirm(ctx context.Context, turn *Turn, state string) (time.
 	}
 	// Copy arrives with the action row, which can follow the state by a moment.
 	if lasted := f.unchanged.lasted(state); f.answer != nil && f.answer.digest == turn.Digest && f.answer.hadCopy == turn.Actions {
+		if f.readWithStop && !turn.Stop && patience-lasted > time.Second {
+			f.readWithStop = false
+			f.OnRead()
+			return 0, false, nil
+		}
 		return patience - lasted, lasted >= patience, nil
 	}
 	answer, err := f.page.read(ctx, f.Anchor, true)
@@ -206,6 +212,7 @@ func (f *follower) confirm(ctx context.Context, turn *Turn, state string) (time.
 	if answer.Evidence = "turn-state"; turn.State == "" {
 		answer.Evidence = "action-row"
 	}
+	f.readWithStop = turn.Stop
 	f.OnRead()
 	return 0, false, nil
 }

@@ -37,6 +37,7 @@ func (d *driver) conclude(ctx context.Context, outcome error) error {
 		}
 	}
 	d.keepEvidence(ctx)
+	d.keepSkeleton(ctx)
 	if d.run.State.Final() || d.run.Work.Idle || d.run.State == runs.Unknown || needsPerson(outcome) {
 		// The answer is durable before its tab goes, and the tab is gone before the run counts as done.
 		if err := d.run.Save(); err != nil {
