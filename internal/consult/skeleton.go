@@ -1,0 +1,5 @@
+package consult
+
+import "context"
+
+func (d *driver) keepSkeleton(context.Context) {}
