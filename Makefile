@@ -3,7 +3,7 @@ BENCH ?= .
 BENCHTIME ?= 5x
 
 .DEFAULT_GOAL := help
-.PHONY: help build install demo test lint cross bench
+.PHONY: help build install demo test soak lint cross bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
@@ -19,8 +19,12 @@ demo: build ## Ask about this repository on a local stand-in, with no account
 	bin/chatgpt-pro demo
 
 test: ## Run every test, in a real Chromium
-	@bash .ci/need chromium git npm xvfb
+	@bash .ci/need chromium git npm xvfb redis-server
 	go test -parallel 8 -p 2 -timeout 30m ./...
+
+soak: ## Kill calls at random 200 times, then run 200 calls from 16 processes
+	@bash .ci/need chromium git redis-server
+	CHATGPT_PRO_SOAK=1 go test -v -count 1 -parallel 4 -timeout 90m -run '^TestSoak' ./cmd/chatgpt-pro
 
 lint: ## Run gofmt, go vet, golangci-lint, tsc and ESLint
 	@bash .ci/lint

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -153,30 +152,6 @@ func (d *driver) keepLeftovers(left chatgpt.Leftovers) error {
 	}
 	d.warn("a draft left in the composer was not sent; it is saved in " + d.run.Artifacts["draft"])
 	return d.run.Save()
-}
-
-func (d *driver) attachFiles(ctx context.Context) error {
-	for _, file := range d.run.Upload.Files {
-		// The browser would attach a missing file as an empty one, without a word.
-		path := d.run.Artifacts["uploads/"+file.Name]
-		if data, err := os.ReadFile(path); err != nil || runs.Hash(data) != file.SHA256 {
-			return fault.New("input.attachment_file_missing", "the scanned copy of "+file.Name+" was removed or changed, so nothing was sent", "run the command again")
-		}
-		d.say("uploading %s (%d bytes)", file.Name, file.Bytes)
-		if err := d.page.Attach(ctx, path); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (d *driver) attachedNames() (names []string) {
-	for _, file := range d.run.Upload.Files {
-		if file.Skipped == "" {
-			names = append(names, file.Name)
-		}
-	}
-	return names
 }
 
 // press is the only place where a prompt leaves.
