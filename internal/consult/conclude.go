@@ -45,6 +45,7 @@ func (d *driver) conclude(ctx context.Context, outcome error) error {
 		}
 		d.releaseTab(ctx, needsPerson(outcome))
 	}
+	d.releasePlace(ctx)
 	if err := d.run.Publish(); err != nil {
 		return err
 	}
