@@ -89,7 +89,16 @@ func (c *Claim) Save() error {
 	if c.finished() {
 		return nil
 	}
-	c.OK = c.ErrorCode == "" && (c.State == Answered || c.State == Sent)
+	c.stamp()
+	return store.SaveJSON(c.store.openPath(c.RunID), c.Run)
+}
+
+// stamp brings the derived fields up to date, which voids the signature.
+func (c *Claim) stamp() {
+	if c.Signature = nil; c.State.Final() {
+		c.Manual = nil
+	}
+	c.OK = c.ErrorCode == "" && (c.State == Answered || c.State == Sent || c.Manual != nil)
 	c.Response.ConversationURL = c.Room.ConversationURL
 	if c.State.Final() && c.CompletedAt.IsZero() {
 		c.CompletedAt = time.Now().UTC()
@@ -97,7 +106,6 @@ func (c *Claim) Save() error {
 	if c.TotalMs = time.Since(c.StartedAt).Milliseconds(); c.State.Final() {
 		c.TotalMs = c.CompletedAt.Sub(c.StartedAt).Milliseconds()
 	}
-	return store.SaveJSON(c.store.openPath(c.RunID), c.Run)
 }
 
 func (c *Claim) finished() bool {
@@ -114,8 +122,15 @@ func (c *Claim) Publish() error {
 		}
 	}
 	files, err := c.render()
-	if err == nil {
-		err = c.Save()
+	if err != nil {
+		return err
+	}
+	open := !c.finished()
+	if open {
+		c.stamp()
+	}
+	if c.store.sign(&c.Receipt); open {
+		err = store.SaveJSON(c.store.openPath(c.RunID), c.Run)
 	}
 	if err == nil {
 		err = c.writeFolder(files)
@@ -123,7 +138,7 @@ func (c *Claim) Publish() error {
 	if err != nil || !c.State.Final() {
 		return err
 	}
-	if c.finished() {
+	if !open {
 		return store.SaveJSON(c.store.donePath(c.RunID), c.Run)
 	}
 	if err := store.MkdirAll(c.store.path("done")); err != nil {

@@ -13,6 +13,7 @@ import (
 
 const (
 	receiptFile    = "receipt.json"
+	summaryFile    = "receipt.md"
 	promptFile     = "prompt.md"
 	answerFile     = "assistant.md"
 	transcriptFile = "transcript.md"
@@ -86,12 +87,13 @@ func (c *Claim) render() (map[string]string, error) {
 		c.note("prompt", promptFile, []byte(prompt))
 		c.ThreadEcho.SentSHA256 = c.ArtifactHashes["prompt"]
 	}
+	files[summaryFile] = c.Summary()
+	c.note("summary", summaryFile, []byte(files[summaryFile]))
 	return files, nil
 }
 
 // writeFolder writes the receipt last, so that one that exists describes files that do.
 func (c *Claim) writeFolder(files map[string]string) error {
-	files["receipt.md"] = c.Summary()
 	var saves errgroup.Group
 	for name, content := range files {
 		saves.Go(func() error { return store.Save(filepath.Join(c.RunDir, name), []byte(content)) })

@@ -61,6 +61,21 @@ type Receipt struct {
 	Artifacts      map[string]string `json:"artifacts"`
 	ArtifactHashes map[string]string `json:"artifactHashes"`
 	ThreadEcho     ThreadEcho        `json:"threadEcho"`
+
+	// Manual is set while the question waits for a person to carry it over.
+	Manual    *Directions `json:"manual,omitempty"`
+	Signature *Signature  `json:"signature,omitempty"`
+}
+
+// ByHand is the origin of a run, and the method of an answer, that a person carried.
+const ByHand = "manual"
+
+// Directions say what a person is to send, and where.
+type Directions struct {
+	URL     string   `json:"url"`
+	NewChat bool     `json:"newChat"`
+	Paste   string   `json:"paste"`
+	Attach  []string `json:"attach"`
 }
 
 // Project is the repository that a run belongs to.
@@ -149,7 +164,7 @@ type Response struct {
 	Partial          bool   `json:"partial"`
 	ConversationURL  string `json:"conversationUrl"`
 	FinishDetectedBy string `json:"finishDetectedBy,omitempty"`
-	// Method is "copy", "copy+page" or "dom"; MethodReason says why Copy was not used.
+	// Method is "copy", "copy+page", "dom" or "manual"; MethodReason says why Copy was not used.
 	Method       string   `json:"method,omitempty"`
 	MethodReason string   `json:"methodReason,omitempty"`
 	Lost         []string `json:"lost,omitempty"`

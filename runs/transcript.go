@@ -1,14 +1,11 @@
 package runs
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"chatgpt-pro/internal/fault"
-	"chatgpt-pro/internal/store"
 )
 
 const (
@@ -26,39 +23,6 @@ func Transcript(kind, prompt, answer string) string {
 		return received
 	}
 	return sentHeading + "\n\n" + strings.TrimSpace(prompt) + "\n\n" + received
-}
-
-// Verification is what Verify found to be intact.
-type Verification struct {
-	ReceiptPath    string     `json:"receiptPath"`
-	TranscriptPath string     `json:"transcriptPath"`
-	Kind           string     `json:"kind"`
-	ThreadEcho     ThreadEcho `json:"threadEcho"`
-}
-
-// Verify checks a run folder against its receipt. path is the folder or any file in it.
-func (s *Store) Verify(path string) (*Verification, error) {
-	dir := path
-	if info, err := os.Stat(path); err != nil {
-		return nil, missing(path)
-	} else if !info.IsDir() {
-		dir = filepath.Dir(path)
-	}
-	result := &Verification{ReceiptPath: filepath.Join(dir, receiptFile), TranscriptPath: filepath.Join(dir, transcriptFile)}
-	// Only these fields, so that the Node tool's receipts verify too.
-	var receipt struct {
-		ThreadEcho ThreadEcho
-	}
-	if err := store.LoadJSON(result.ReceiptPath, formatVersion, &receipt); errors.Is(err, fs.ErrNotExist) {
-		return nil, missing(result.ReceiptPath)
-	} else if err != nil {
-		return nil, fault.Wrap(err, "transcript.verify_failed", "cannot read the receipt", "do not rely on this record")
-	}
-	result.ThreadEcho, result.Kind = receipt.ThreadEcho, "call"
-	if receipt.ThreadEcho.SentSHA256 == "" {
-		result.Kind = "read"
-	}
-	return result, verifyEcho(dir, result.Kind, receipt.ThreadEcho)
 }
 
 func verifyEcho(dir, kind string, echo ThreadEcho) error {

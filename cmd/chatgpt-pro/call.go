@@ -38,6 +38,8 @@ type callCmd struct {
 
 	Detach    bool   `group:"waiting" help:"Return once the question is sent; collect the answer with wait."`
 	RequestID string `group:"waiting" name:"request-id" placeholder:"ID" help:"Repeating a call with the same id joins its run, and does not send again."`
+	Manual    bool   `group:"waiting" xor:"manual" help:"Use no browser: print what to paste and attach, then finish with runs complete."`
+	NotifyFlags
 	AnswerFlags
 	LockFlags
 	ResponseMode string `hidden:"" env:"CHATGPT_RESPONSE_MODE"`
@@ -61,7 +63,12 @@ func (c *callCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	if c.Manual {
+		run, err := service.Manual(a.ctx, request)
+		return a.printRun(service, run, err)
+	}
 	run, err := service.Call(a.ctx, request, consult.Patience{NoWait: c.NoWait, Detach: c.Detach})
+	defer c.announce(a, service, run, err)
 	return a.printRun(service, run, err)
 }
 
@@ -123,7 +130,9 @@ func (a *app) printRun(service *consult.Service, run *runs.Run, failure error) e
 	case run == nil || failure != nil && run.ErrorCode == "":
 		return failure
 	case a.globals.JSON:
-		return errors.Join(failure, a.writeJSON(run.Receipt))
+		return errors.Join(failure, a.writeReceipt(service, run))
+	case run.Manual != nil && failure == nil:
+		return a.write(directions(run))
 	}
 	text := fmt.Sprintf("ChatGPT call receipt: %s\nChatGPT answer: %s\nChatGPT transcript: %s\n", run.ReceiptPath(), run.AnswerPath(), run.TranscriptPath())
 	if failure == nil && run.State != runs.Answered {
@@ -131,6 +140,11 @@ func (a *app) printRun(service *consult.Service, run *runs.Run, failure error) e
 	}
 	echo, err := threadEcho(service, run)
 	return errors.Join(failure, err, a.write(text+echo))
+}
+
+func (a *app) writeReceipt(service *consult.Service, run *runs.Run) error {
+	service.Runs.Sign(&run.Receipt)
+	return a.writeJSON(run.Receipt)
 }
 
 // threadEcho is empty for a question that did not go out, which an echo would misreport.

@@ -5,10 +5,12 @@ import (
 	"os"
 
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/runs"
 )
 
 type transcriptCmd struct {
-	Verify verifyCmd `cmd:"" default:"withargs" help:"Check that a run's files are as its receipt recorded them."`
+	Verify    verifyCmd    `cmd:"" default:"withargs" help:"Check that a run's files are as its receipt recorded them."`
+	RotateKey rotateKeyCmd `cmd:"" help:"Sign new receipts with a new key. Earlier ones still verify."`
 }
 
 type verifyCmd struct {
@@ -25,14 +27,38 @@ func (c *verifyCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(path); err != nil {
-		if run, err := service.Runs.Find(path); err == nil {
-			path = run.RunDir
-		}
-	}
-	verified, err := service.Runs.Verify(absolute(path))
+	verified, err := verify(service.Runs, path)
 	if err != nil {
 		return err
 	}
-	return a.print(verified, func(v *view) { v.line("%s agrees with its receipt.", verified.TranscriptPath) })
+	return a.print(verified, func(v *view) {
+		if verified.Signed {
+			v.line("Every recorded file agrees with %s, which is signed with key %s.", verified.ReceiptPath, verified.KeyID)
+		} else {
+			v.line("%s agrees with its receipt, but %s.", verified.TranscriptPath, verified.Warning)
+		}
+	})
+}
+
+func verify(records *runs.Store, name string) (*runs.Verification, error) {
+	if _, err := os.Stat(name); err != nil {
+		if run, err := records.Find(name); err == nil {
+			return records.VerifyRun(run.RunID)
+		}
+	}
+	return records.Verify(absolute(name))
+}
+
+type rotateKeyCmd struct{}
+
+func (c *rotateKeyCmd) Run(a *app) error {
+	service, err := a.service()
+	if err != nil {
+		return err
+	}
+	id, err := service.Runs.RotateKey()
+	if err != nil {
+		return err
+	}
+	return a.print(map[string]string{"keyId": id}, func(v *view) { v.line("New receipts are signed with key %s. Earlier ones still verify.", id) })
 }

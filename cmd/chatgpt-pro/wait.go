@@ -5,6 +5,7 @@ import "errors"
 type waitCmd struct {
 	RunID string `arg:"" name:"run" optional:"" help:"Run to collect (default: the only open one, else the latest)."`
 	Alias string `aliases:"session,room" env:"CHATGPT_SESSION" placeholder:"ROOM" help:"Collect this room's run."`
+	NotifyFlags
 	AnswerFlags
 }
 
@@ -19,6 +20,7 @@ func (c *waitCmd) Run(a *app) error {
 		return err
 	}
 	run, err := service.Wait(a.ctx, id)
+	defer c.announce(a, service, run, err)
 	return a.printRun(service, run, err)
 }
 
@@ -38,5 +40,5 @@ func (c *readCmd) Run(a *app) error {
 		return a.printRun(service, run, failure)
 	}
 	echo, err := threadEcho(service, run)
-	return errors.Join(failure, err, a.writeJSON(run.Receipt), a.write(echo))
+	return errors.Join(failure, err, a.writeReceipt(service, run), a.write(echo))
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/process"
 	"chatgpt-pro/internal/store"
 )
 
@@ -54,7 +55,7 @@ func (o Options) start(args ...string) (pid int, err error) {
 		return 0, store.WriteFailed(o.logPath(), err)
 	}
 	defer func() { _ = log.Close() }()
-	if pid, err = spawn(program, append(o.flags(), args...), log); err != nil {
+	if pid, err = process.Spawn(program, append(o.flags(), args...), log); err != nil {
 		return 0, fault.Wrap(err, "chrome.cdp_unavailable", "cannot start "+program, "check that it runs, or set CHROME_PATH")
 	}
 	return pid, nil

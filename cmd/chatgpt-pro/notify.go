@@ -1,0 +1,64 @@
+package main
+
+import (
+	"cmp"
+	"os"
+
+	"chatgpt-pro/internal/consult"
+	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/notify"
+	"chatgpt-pro/internal/process"
+	"chatgpt-pro/runs"
+)
+
+// NotifyFlags are taken by the commands that can tell the desktop how a run ended.
+type NotifyFlags struct {
+	Notify bool `group:"waiting" xor:"manual" help:"Raise a desktop notification when the answer arrives or the run fails."`
+}
+
+// announce says how a run ended or, if it was detached, leaves a process behind that will.
+func (f NotifyFlags) announce(a *app, service *consult.Service, run *runs.Run, failure error) {
+	if !f.Notify || run == nil || a.ctx.Err() != nil || fault.Is(failure, "run.manual_pending") {
+		return
+	}
+	where := cmp.Or(run.Project.DisplayName, run.RunID)
+	if run.Room.Alias != "" {
+		where = "room " + run.Room.Alias + " of " + where
+	}
+	err := notify.Check()
+	switch {
+	case err != nil:
+	case failure != nil:
+		// Only the code, since a message can quote the page.
+		err = notify.Send(a.ctx, "No answer from ChatGPT in "+where, fault.From(failure).Code+": chatgpt-pro runs show "+run.RunID)
+	case run.State == runs.Answered:
+		err = notify.Send(a.ctx, "ChatGPT answered in "+where, "chatgpt-pro runs show "+run.RunID)
+	default:
+		err = a.waitInBackground(service, run.RunID)
+	}
+	if err != nil {
+		a.progress("warning: no desktop notification: " + err.Error())
+	}
+}
+
+func (a *app) waitInBackground(service *consult.Service, id string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	discard, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = discard.Close() }()
+	args := []string{"wait", id, "--notify", "--directory=" + absolute(a.dir()), "--timeout=" + service.Settings.Timeout.String()}
+	if a.globals.CDPURL != "" {
+		args = append(args, "--cdp-url="+a.globals.CDPURL)
+	}
+	// A relative home folder must mean the same there.
+	if err := os.Setenv("CHATGPT_PRO_HOME", absolute(service.Settings.Home)); err != nil {
+		return err
+	}
+	_, err = process.Spawn(self, args, discard)
+	return err
+}

@@ -1,0 +1,26 @@
+package process
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+
+	"golang.org/x/sys/windows"
+)
+
+// Spawn starts a program that neither our console nor our exit ends.
+func Spawn(program string, args []string, log *os.File) (pid int, err error) {
+	const detached = windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP
+	// A host's job object may forbid leaving it; then the program stays in the job.
+	for _, flags := range []uint32{detached | windows.CREATE_BREAKAWAY_FROM_JOB, detached} {
+		cmd := exec.Command(program, args...)
+		cmd.Dir, cmd.Stdout, cmd.Stderr = filepath.Dir(log.Name()), log, log
+		cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: flags}
+		if err = cmd.Start(); err == nil {
+			pid = cmd.Process.Pid
+			return pid, cmd.Process.Release()
+		}
+	}
+	return 0, err
+}
