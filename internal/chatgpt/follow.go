@@ -115,7 +115,7 @@ func (f *follower) consider(ctx context.Context, view View) (wait time.Duration,
 	}
 	blocker := f.blocker(view)
 	switch {
-	case !view.Loading && view.wall() == nil && f.Conversation != "" && view.Conversation != f.Conversation:
+	case f.left(view):
 		return 0, false, moved()
 	case blocker != nil && blocker.Kind == "interrupted":
 		return after(blocker.Kind, time.Duration(1+4*f.reloads)*time.Second, func() error { return f.reload(ctx, blocker.err()) })
@@ -138,6 +138,11 @@ func (f *follower) consider(ctx context.Context, view View) (wait time.Duration,
 		return after(state+"working"+view.Passing.Activity, silenceTimeout, func() error { return f.reload(ctx, nil) })
 	}
 	return after(state+view.Passing.Activity, stallTimeout<<min(f.reloads, 4), func() error { return f.reload(ctx, nil) })
+}
+
+// left reports whether the tab shows something other than our conversation.
+func (f *follower) left(view View) bool {
+	return f.Conversation != "" && view.URL != "" && view.Conversation != f.Conversation && view.wall() == nil && (!view.Loading || view.Conversation != "")
 }
 
 // verdict returns how long a blocker must show, and the failure that it then is. Only what
@@ -222,7 +227,9 @@ func (f *follower) find(ctx context.Context) error {
 	if f.Conversation == "" {
 		return moved()
 	}
-	if _, err := f.page.Loaded(ctx, f.Conversation); err != nil {
+	if view, err := f.page.Loaded(ctx, f.Conversation); err != nil && f.left(view) {
+		return moved()
+	} else if err != nil {
 		return err
 	}
 	if view, err := f.page.Seek(ctx, f.Anchor); err != nil || view.Turn != nil {

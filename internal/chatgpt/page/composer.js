@@ -20,10 +20,16 @@ function editorText(node) {
   return [...node.childNodes].map((child, i, siblings) => (i > 0 && (isBlock(child) || isBlock(siblings[i - 1])) ? '\n' : '') + editorText(child)).join('');
 }
 
+/** The place set aside for attachments, if this generation has one. */
+function attachmentArea() {
+  const form = composerForm();
+  return form?.matches(selector('attachments')) ? undefined : query(selector('attachments'), form)[0] ?? one('attachments');
+}
+
 /** The attachments, each known by its Remove button. */
 function chips() {
   const form = composerForm();
-  const area = form?.matches(selector('attachments')) ? null : query(selector('attachments'), form)[0];
+  const area = attachmentArea();
   const buttons = query('button[aria-label]', area ?? form).map((button) => ({ button, label: tidy(button.getAttribute('aria-label')) }));
   const candidates = buttons.filter(({ button, label }) => area || (pattern('remove_file').test(label) && !inside(button, 'picker')));
   const removers = candidates.filter(({ label }) => /^remove\b/i.test(label));
@@ -40,7 +46,7 @@ function composerState() {
   const editor = one('composer');
   const form = composerForm();
   const send = one('send', form);
-  const area = query(selector('attachments'), form)[0] ?? form;
+  const area = attachmentArea() ?? form;
   const failure = all('upload_error', area)[0];
   return {
     present: editor !== undefined,

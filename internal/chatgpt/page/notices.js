@@ -48,6 +48,8 @@ function wall() {
   if (one('composer') || one('turn') || one('loading')) return null;
   if (pattern('challenge_title').test(document.title) || document.querySelector(selector('challenge'))) return { kind: 'challenge', text: '' };
   const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
+  // Cloudflare's title is translated, and its status is not.
+  if (load?.responseStatus === 403) return { kind: 'challenge', text: '' };
   if (load?.responseStatus === 429) return { kind: 'throttled', text: '' };
   if (load?.responseStatus >= 500 || pattern('outage_title').test(document.title)) return { kind: 'outage', text: tidy(document.title) };
   return null;

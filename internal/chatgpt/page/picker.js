@@ -26,11 +26,13 @@ function describeSlider(control) {
   if (!slider) return null;
   const described = [control, slider].flatMap((element) => (element.getAttribute('aria-describedby') ?? '').split(' ')).map((id) => document.getElementById(id));
   const statuses = [...query(selector('slider_status'), control.closest(selector('menu')) ?? control), ...described].map((element) => tidy(element?.textContent));
-  const named = [tidy(slider.getAttribute('aria-valuetext')), ...statuses.filter((status) => /\d/.test(status)), ...statuses].find(Boolean);
   const lowest = Number(slider.getAttribute('aria-valuemin'));
+  const [step, steps] = [Number(slider.getAttribute('aria-valuenow')) - lowest, Number(slider.getAttribute('aria-valuemax')) - lowest + 1];
+  const givesPosition = (/** @type {string} */ status) => status.includes(`${step + 1}`) && status.includes(`${steps}`);
+  const announced = query(selector('slider_status')).filter((status) => !inside(status, 'turn', 'hidden_page')).map((status) => tidy(status.textContent));
+  const named = [tidy(slider.getAttribute('aria-valuetext')), ...[...statuses, ...announced].filter(givesPosition), ...statuses].find(Boolean);
   return {
-    step: Number(slider.getAttribute('aria-valuenow')) - lowest,
-    steps: Number(slider.getAttribute('aria-valuemax')) - lowest + 1,
+    step, steps,
     // "Pro, 5 of 5." names the step before its position.
     label: tidy(named?.split(/[,，、،(（]/)[0]),
     locked: control.querySelector(selector('slider_locked')) !== null || slider.matches(selector('slider_locked')),

@@ -46,9 +46,9 @@ function answerBodies(exchange) {
 
 /** Whether an element belongs to the frame around the answer, not to the prompt or the content. @param {Exchange} exchange @param {Element} element */
 function framesAnswer(exchange, element) {
-  const last = answerBodies(exchange).at(-1) ?? exchange.parts.flatMap((part) => query(selector('reasoning', 'media'), part)).at(-1);
-  const withPrompt = !last && exchange.parts.length === 1 && !attributeIn(exchange.parts, 'turn_state_attribute');
+  const last = answerBodies(exchange).at(-1) ?? exchange.parts.flatMap((part) => query(selector('answer_start', 'reasoning', 'media'), part)).at(-1);
   const follows = (last ?? exchange.prompt).compareDocumentPosition(element) === Node.DOCUMENT_POSITION_FOLLOWING;
+  const withPrompt = !last && exchange.parts.length === 1;
   const ownPart = exchange.parts.length === 1 || !exchange.parts[0].contains(element);
   return follows && ownPart && !withPrompt && !inside(element, 'user_part', 'answer', 'harmless_alert');
 }
