@@ -1,4 +1,5 @@
 // Package lock serialises sends on one browser profile, and keeps their pace.
+// With a Redis, the lock, the pace and the places of live answers are shared among hosts.
 package lock
 
 import (
@@ -8,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -24,6 +26,8 @@ type Owner struct {
 	PID           int       `json:"pid"`
 	Hostname      string    `json:"hostname"`
 	Since         time.Time `json:"since"`
+	// Unleased means that the holder stops this home, but no other host.
+	Unleased bool `json:"-"`
 }
 
 func (o Owner) String() string {
@@ -38,10 +42,23 @@ func (o Owner) String() string {
 }
 
 // Profile is the lock of one home folder's browser profile.
-type Profile struct{ dir string }
+type Profile struct {
+	dir    string
+	redis  *server
+	homeID func() (string, error)
+}
 
 // NewProfile returns the lock for a home folder. It touches nothing yet.
-func NewProfile(home string) *Profile { return &Profile{dir: filepath.Join(home, "locks")} }
+func NewProfile(home string) *Profile {
+	p := &Profile{dir: filepath.Join(home, "locks")}
+	p.homeID = sync.OnceValues(p.loadHomeID)
+	return p
+}
+
+func hostname() string {
+	name, _ := os.Hostname()
+	return name
+}
 
 // The lock file is never removed, and holds nothing: Windows lets nobody read a locked file.
 func (p *Profile) lockPath() string  { return filepath.Join(p.dir, "browser-profile.flock") }
@@ -50,13 +67,24 @@ func (p *Profile) ownerPath() string { return filepath.Join(p.dir, "browser-prof
 // Held is a lock that this process has. The kernel frees it if the process dies.
 type Held struct {
 	Owner Owner
+	// Place is what BeforeSend claims among the hosts.
+	Place Place
 
 	profile *Profile
 	file    *flock.Flock
+	lease   *lease
 }
 
 // TryAcquire takes the lock, or returns nil and who has it.
 func (p *Profile) TryAcquire(ctx context.Context, owner Owner) (*Held, Owner, error) {
+	owner.SchemaVersion, owner.PID, owner.Hostname, owner.Since = 1, os.Getpid(), hostname(), time.Now().UTC()
+	if p.Shared() {
+		return p.acquireShared(ctx, owner)
+	}
+	return p.acquireFile(ctx, owner)
+}
+
+func (p *Profile) acquireFile(ctx context.Context, owner Owner) (*Held, Owner, error) {
 	if err := store.MkdirAll(p.dir); err != nil {
 		return nil, Owner{}, err
 	}
@@ -71,8 +99,6 @@ func (p *Profile) TryAcquire(ctx context.Context, owner Owner) (*Held, Owner, er
 		}
 		return nil, p.lastOwner(), nil
 	}
-	owner.SchemaVersion, owner.PID, owner.Since = 1, os.Getpid(), time.Now().UTC()
-	owner.Hostname, _ = os.Hostname()
 	if err := store.SaveJSON(p.ownerPath(), owner); err != nil {
 		return nil, Owner{}, errors.Join(err, file.Unlock())
 	}
@@ -84,6 +110,7 @@ func (h *Held) Release() {
 	if h.file.Locked() {
 		_ = os.Remove(h.profile.ownerPath())
 		_ = h.file.Unlock()
+		h.profile.release(h.lease)
 	}
 }
 
@@ -93,7 +120,15 @@ func (p *Profile) lastOwner() (owner Owner) {
 	return owner
 }
 
-// Holder returns who has the lock, or nil. It writes nothing.
+// Lessee returns who has the Redis lease, on any host, or nil.
+func (p *Profile) Lessee(ctx context.Context) *Owner {
+	if holder := p.lessee(ctx); holder != nil {
+		return &holder.Owner
+	}
+	return nil
+}
+
+// Holder returns who has the lock in this home, or nil. It writes nothing.
 func (p *Profile) Holder() (*Owner, error) {
 	probe := flock.New(p.lockPath(), flock.SetFlag(os.O_RDONLY))
 	free, err := probe.TryRLock()

@@ -7,7 +7,17 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/redis/go-redis/v9"
+
+	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/store"
+)
+
+// Both moments are read from their keys' TTLs, so the hosts' clocks need not agree.
+const (
+	lastSendKey = keyPrefix + "last-send"
+	cooldownKey = keyPrefix + "cooldown"
+	lastSendTTL = 24 * time.Hour
 )
 
 // moment is a stored time. The last send and the cooldown have a file each,
@@ -24,23 +34,55 @@ type Pace struct {
 }
 
 // Pace returns the time of the last send and the end of the cooldown.
-func (p *Profile) Pace(context.Context) (Pace, error) {
+func (p *Profile) Pace(ctx context.Context) (Pace, error) {
 	lastSend, sendErr := p.load("last-send.json")
 	cooldown, cooldownErr := p.load("cooldown.json")
 	if lastSend.After(time.Now()) {
 		// The clock was set back.
 		lastSend = time.Time{}
 	}
+	if left := p.timeLeft(ctx, lastSendKey); left > 0 {
+		lastSend = later(lastSend, time.Now().Add(left-lastSendTTL))
+	}
+	if left := p.timeLeft(ctx, cooldownKey); left > 0 {
+		cooldown = later(cooldown, time.Now().Add(left))
+	}
 	return Pace{lastSend, cooldown}, errors.Join(sendErr, cooldownErr)
 }
 
+func (p *Profile) timeLeft(ctx context.Context, key string) (left time.Duration) {
+	p.share(ctx, func(ctx context.Context, client *redis.Client) (err error) {
+		left, err = client.PTTL(ctx, key).Result()
+		return err
+	})
+	return left
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b.UTC()
+}
+
 // BeforeSend notes that Send is about to be pressed. After an error it must not be.
-func (h *Held) BeforeSend(context.Context) error {
+func (h *Held) BeforeSend(ctx context.Context) error {
+	h.profile.Announce(ctx, h.Place)
+	// The place comes first: if the lease still stands now, its next holder is sure to see the place.
+	if h.lease != nil && h.lease.refresh(ctx) != nil {
+		why := "it lapsed or was removed"
+		if outage := h.profile.Outage(); outage != nil {
+			why = outage.Error()
+		}
+		return fault.New("lock.lease_lost", "the Redis lease was lost, so nothing was sent: "+why, "run the command again")
+	}
+	h.profile.set(ctx, lastSendKey, 1, lastSendTTL)
 	return h.profile.save("last-send.json", time.Now())
 }
 
 // StartCooldown holds back every send for a while.
-func (p *Profile) StartCooldown(_ context.Context, length time.Duration) error {
+func (p *Profile) StartCooldown(ctx context.Context, length time.Duration) error {
+	p.set(ctx, cooldownKey, 1, length)
 	return p.save("cooldown.json", time.Now().Add(length))
 }
 

@@ -64,10 +64,12 @@ type overrides interface{ override(*consult.Service) error }
 type LockFlags struct {
 	NoWait         bool   `group:"waiting" help:"Fail with lock.busy instead of queueing."`
 	LockTimeoutMs  *int64 `group:"waiting" placeholder:"MS" help:"How long to queue (default: as --timeout)."`
+	RedisRequired  bool   `group:"waiting" help:"Fail if Redis cannot be reached, instead of going on without it."`
 	StaleLockTTLMs int64  `name:"stale-lock-ttl-ms" hidden:""`
 }
 
 func (f LockFlags) override(service *consult.Service) error {
+	service.Settings.RedisRequired = service.Settings.RedisRequired || f.RedisRequired
 	if f.LockTimeoutMs == nil {
 		return nil
 	}

@@ -33,6 +33,9 @@ func (c *statusCmd) Run(a *app) error {
 		} else {
 			v.line("Browser\tfree")
 		}
+		if redis := status.Locks.Browser.Redis; redis != nil {
+			v.line("Redis\t%s", cmp.Or(redis.Error, "connected"))
+		}
 		if until := status.Locks.Browser.CooldownUntil; !until.IsZero() {
 			v.line("Cooldown\tuntil %s", until.Local().Format(time.TimeOnly))
 		}

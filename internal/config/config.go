@@ -28,6 +28,8 @@ type Settings struct {
 	Cooldown      time.Duration
 	ModelCacheTTL time.Duration
 	MaxLive       int64
+	RedisURL      string
+	RedisRequired bool
 
 	RepoContext        string
 	AttachRepoContext  bool

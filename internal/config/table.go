@@ -36,6 +36,8 @@ func (s *Settings) table() []setting {
 		{"cooldown", userFile, span(&s.Cooldown, 0), vars("CHATGPT_COOLDOWN_MS")},
 		{"model-cache-ttl", userFile, span(&s.ModelCacheTTL, 0), vars("CHATGPT_MODEL_CACHE_TTL_MS")},
 		{"max-live", userFile, number(&s.MaxLive, 1, 5), vars("CHATGPT_MAX_LIVE")},
+		{"redis-url", userFile, redisAddress(&s.RedisURL), vars("CHATGPT_PRO_REDIS_URL")},
+		{"redis-required", userFile, toggle(&s.RedisRequired), vars("CHATGPT_PRO_REDIS_REQUIRED")},
 
 		{"repo-context", anyFile, word(&s.RepoContext), vars("CHATGPT_REPO_CONTEXT_MODE")},
 		{"attach-repo-context", variableOnly, toggle(&s.AttachRepoContext), vars("CHATGPT_ATTACH_REPO_CONTEXT")},

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 )
 
 // value reads one setting from a variable's text or a TOML value. Its errors
@@ -48,6 +50,25 @@ func address(target *string) value {
 		}
 		return parsed.Scheme + "://" + parsed.Host
 	}}
+}
+
+func redisAddress(target *string) value {
+	return value{func(raw any) error {
+		if *target = plain(raw); *target != "" && !isRedisURL(*target) {
+			return errors.New("like redis://:PASSWORD@HOST:6379, with any punctuation in the password percent-encoded")
+		}
+		return nil
+	}, address(target).show}
+}
+
+func isRedisURL(written string) bool {
+	parsed, err := url.Parse(written)
+	if err != nil || parsed.Hostname() == "" && parsed.Scheme != "unix" {
+		return false
+	}
+	_, err = redis.ParseURL(written)
+	// A bare # in a password would make its beginning the address, which is shown.
+	return err == nil && !strings.Contains(written, "#")
 }
 
 func toggle(target *bool) value {

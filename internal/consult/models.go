@@ -2,6 +2,7 @@ package consult
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -24,13 +25,17 @@ type Models struct {
 
 func (s *Service) modelsPath() string { return filepath.Join(s.Settings.Home, "state", "models.json") }
 
-// CachedModels returns the last reading, or nil if there is none.
-func (s *Service) CachedModels(context.Context) (*Models, error) {
-	var cached Models
-	if err := store.LoadJSON(s.modelsPath(), 1, &cached); errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
+// CachedModels returns the last reading by any host, or nil if there is none.
+func (s *Service) CachedModels(ctx context.Context) (*Models, error) {
+	var cached, shared Models
+	if err := store.LoadJSON(s.modelsPath(), 1, &cached); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
+	}
+	if json.Unmarshal(s.lock.Cached(ctx, "models"), &shared) == nil && shared.SchemaVersion == 1 && shared.CheckedAt.After(cached.CheckedAt) {
+		cached = shared
+	}
+	if cached.CheckedAt.IsZero() {
+		return nil, nil
 	}
 	cached.Fresh = time.Since(cached.CheckedAt) < s.Settings.ModelCacheTTL
 	return &cached, nil
@@ -61,6 +66,9 @@ func (s *Service) readPicker(ctx context.Context, page *chatgpt.Page) (*Models, 
 		return nil, err
 	}
 	models := &Models{SchemaVersion: 1, Offer: offer, CheckedAt: time.Now().UTC(), Fresh: true}
+	if data, err := json.Marshal(models); err == nil {
+		s.lock.Cache(ctx, "models", data, s.Settings.ModelCacheTTL)
+	}
 	if _, err := s.CachedModels(ctx); fault.Is(err, "store.newer_version") {
 		return models, nil
 	}

@@ -1,6 +1,7 @@
 package consult
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -32,38 +33,59 @@ func (s *Service) newAdoptions(ctx context.Context) *adoptions {
 	return a
 }
 
-// collect starts on each orphan among holders. It reports whether any is being
+// collect starts on each orphan among the holders. It reports whether any is being
 // collected, and fails when one met something that would stop the waiter too.
-func (a *adoptions) collect(holders []*runs.Run) (busy bool, err error) {
+func (a *adoptions) collect(found *obstacle) (busy bool, err error) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	if a.failure != nil {
 		return false, a.failure
 	}
-	for _, holder := range holders {
+	for _, holder := range found.holders {
 		claim, err := a.service.Runs.TryClaim(holder.RunID)
 		if err != nil {
 			return false, err
 		}
 		if claim != nil {
-			a.active++
-			a.running.Go(func() { a.adopt(claim) })
+			a.start(func() error { return a.adopt(claim) })
+		}
+	}
+	for _, place := range found.elsewhere {
+		if place.ConversationID == "" {
+			continue
+		}
+		if stop := a.service.lock.Watch(a.ctx, place); stop != nil {
+			a.start(func() error {
+				defer stop()
+				return a.service.watchPlace(a.ctx, place)
+			})
 		}
 	}
 	return a.active > 0, nil
 }
 
-func (a *adoptions) adopt(claim *runs.Claim) {
+// start is called with the mutex held.
+func (a *adoptions) start(work func() error) {
+	a.active++
+	a.running.Go(func() {
+		err := work()
+		a.mutex.Lock()
+		defer a.mutex.Unlock()
+		if a.active--; stopsEveryone(err) {
+			a.failure = err
+		}
+	})
+}
+
+func (a *adoptions) adopt(claim *runs.Claim) error {
+	defer claim.Release()
 	d := a.service.drive(claim, Patience{})
 	d.adopted = true
-	err := d.resume(a.ctx)
-	claim.Release()
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	if a.active--; stopsEveryone(err) {
+	if err := d.resume(a.ctx); err != nil {
 		shared := fault.From(err)
-		a.failure = fault.New(shared.Code, shared.Msg, d.remedy)
+		return fault.New(shared.Code, shared.Msg, cmp.Or(d.remedy, shared.Next))
 	}
+	return nil
 }
 
 func (a *adoptions) stop() {

@@ -27,13 +27,20 @@ type obstacle struct {
 	until time.Time
 	// holders are the sent runs whose end would lift it.
 	holders []*runs.Run
-	details map[string]any
+	// elsewhere are the holders on other hosts.
+	elsewhere []lock.Place
+	// homeOnly means that other hosts need not wait behind this run.
+	homeOnly bool
+	details  map[string]any
 }
 
 // generating reports whether a run holds a place. One that nobody could read to its end stops counting in time.
 func generating(run *runs.Run) bool {
-	longest := max(time.Duration(run.ResponseTimeoutMs)*time.Millisecond, time.Hour)
-	return run.Kind == "call" && (run.State == runs.Sending || run.State == runs.Sent) && !run.Work.Idle && time.Since(run.SentAt) < longest
+	return run.Kind == "call" && (run.State == runs.Sending || run.State == runs.Sent) && !run.Work.Idle && time.Since(run.SentAt) < longestAnswer(run)
+}
+
+func longestAnswer(run *runs.Run) time.Duration {
+	return max(time.Duration(run.ResponseTimeoutMs)*time.Millisecond, time.Hour)
 }
 
 func sameRoom(a, b *runs.Run) bool {
@@ -102,8 +109,8 @@ func (d *driver) obstacle(ctx context.Context) (*obstacle, error) {
 		return &obstacle{reason: "ChatGPT throttled a request; the cooldown ends at " + pace.CooldownUntil.Local().Format(time.TimeOnly),
 			until: pace.CooldownUntil, details: map[string]any{"cooldownUntil": pace.CooldownUntil}}, nil
 	}
-	if found := placeObstacle(d.run.Run, live, ahead, int(d.Settings.MaxLive)); found != nil {
-		return found, nil
+	if found, err := d.sharedObstacle(ctx, live, ahead); found != nil || err != nil {
+		return found, err
 	}
 	if next := pace.LastSend.Add(d.Settings.SendInterval); time.Now().Before(next) {
 		return &obstacle{reason: fmt.Sprintf("sends are %s apart", d.Settings.SendInterval), until: next, details: map[string]any{"pacing": true}}, nil
@@ -111,9 +118,25 @@ func (d *driver) obstacle(ctx context.Context) (*obstacle, error) {
 	return nil, nil
 }
 
-// tryTurn takes the lock if nothing is in the way, checking outside it and again inside.
+// tryTurn takes the lock, or keeps the run's position in the queue, here and among the hosts.
 func (d *driver) tryTurn(ctx context.Context) (*lock.Held, *obstacle, error) {
 	d.run.SetQueued(true)
+	held, found, err := d.lockIfClear(ctx)
+	if place := placeOf(d.run.Run); held != nil {
+		held.Place = place
+		go d.keepPlace(ctx, d.run.RunID)
+	} else if err == nil && !found.homeOnly {
+		place.Waiting = true
+		d.lock.Announce(ctx, place)
+	}
+	if warning := d.outageWarning(); warning != "" && !d.Settings.RedisRequired {
+		d.run.Warn(warning)
+	}
+	return held, found, err
+}
+
+// lockIfClear takes the lock if nothing is in the way, checking outside it and again inside.
+func (d *driver) lockIfClear(ctx context.Context) (*lock.Held, *obstacle, error) {
 	if found, err := d.obstacle(ctx); found != nil || err != nil {
 		return nil, found, err
 	}
@@ -134,7 +157,7 @@ func (s *Service) tryLock(ctx context.Context, owner lock.Owner) (*lock.Held, *o
 	if held != nil || err != nil {
 		return held, nil, err
 	}
-	return nil, &obstacle{reason: "the browser is in use by " + holder.String(), details: map[string]any{"owner": holder}}, nil
+	return nil, &obstacle{reason: "the browser is in use by " + holder.String(), homeOnly: holder.Unleased, details: map[string]any{"owner": holder}}, nil
 }
 
 // queue repeats try until it gives the lock, telling the caller once of each reason for waiting.
@@ -144,12 +167,25 @@ func (s *Service) queue(ctx context.Context, patience Patience, try func(context
 	adoptions := s.newAdoptions(ctx)
 	defer adoptions.stop()
 	told := map[string]bool{}
+	tell := func(kind, what string) {
+		if what != "" && !told[what] {
+			told[what] = true
+			s.say("%s: %s", kind, what)
+		}
+	}
 	for {
 		held, found, err := try(ctx)
+		if missing := s.requireRedis(); missing != nil {
+			if held != nil {
+				held.Release()
+			}
+			return nil, missing
+		}
+		tell("warning", s.outageWarning())
 		if held != nil || err != nil {
 			return held, err
 		}
-		busy, err := adoptions.collect(found.holders)
+		busy, err := adoptions.collect(found)
 		switch waited := time.Since(began); {
 		case err != nil:
 			return nil, err
@@ -159,10 +195,7 @@ func (s *Service) queue(ctx context.Context, patience Patience, try func(context
 		case waited > limit:
 			return nil, found.err("lock.timeout", fmt.Sprintf("gave up after %s: ", limit), "chatgpt-pro status shows what is running; --lock-timeout-ms waits longer")
 		}
-		if !told[found.reason] {
-			told[found.reason] = true
-			s.say("waiting: %s", found.reason)
-		}
+		tell("waiting", found.reason)
 		// Other processes raise no event when they finish, so this one looks, less often as time passes.
 		pause := min(30*time.Millisecond+time.Since(began)/20, 500*time.Millisecond)
 		if !found.until.IsZero() {

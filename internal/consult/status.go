@@ -36,6 +36,14 @@ type LockStatus struct {
 	Busy  bool        `json:"busy"`
 	Owner *lock.Owner `json:"owner"`
 	lock.Pace
+	// Redis is absent unless one is configured.
+	Redis *RedisStatus `json:"redis,omitempty"`
+}
+
+// RedisStatus says whether other hosts are being heard.
+type RedisStatus struct {
+	Reachable bool   `json:"reachable"`
+	Error     string `json:"error,omitempty"`
 }
 
 // LockStatus reads the profile's lock without taking it.
@@ -43,9 +51,17 @@ func (s *Service) LockStatus(ctx context.Context) (status LockStatus, err error)
 	if status.Owner, err = s.lock.Holder(); err != nil {
 		return status, fault.Wrap(err, "status.failed", "cannot read the lock", "check the permissions of "+s.Settings.Home)
 	}
+	if status.Owner == nil {
+		status.Owner = s.lock.Lessee(ctx)
+	}
 	status.Busy = status.Owner != nil
 	if status.Pace, err = s.lock.Pace(ctx); status.CooldownUntil.Before(time.Now()) {
 		status.CooldownUntil = time.Time{}
+	}
+	if outage := s.lock.Outage(); outage != nil {
+		status.Redis = &RedisStatus{Error: outage.Error()}
+	} else if s.lock.Shared() {
+		status.Redis = &RedisStatus{Reachable: true}
 	}
 	return status, err
 }
