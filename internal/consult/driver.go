@@ -62,11 +62,11 @@ func (d *driver) resume(ctx context.Context) error {
 		return d.run.Err()
 	case d.Runs.CancelAsked(d.run.RunID):
 		return d.conclude(ctx, cancelled())
+	case d.run.State == runs.Prepared:
+		return d.conclude(ctx, notSent("the process that began this run ended before it sent anything"))
 	case d.run.Origin == "manual":
 		d.run.SetError(fault.New("run.manual_pending", "this run is being carried by hand", "paste its answer into: chatgpt-pro runs complete "+d.run.RunID))
 		return d.run.Err()
-	case d.run.State == runs.Prepared:
-		return d.conclude(ctx, notSent("the process that began this run ended before it sent anything"))
 	}
 	ctx, stop := d.cancellable(ctx)
 	defer stop()
