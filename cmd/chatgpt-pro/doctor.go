@@ -10,9 +10,10 @@ import (
 
 type doctorCmd struct {
 	Warm        bool   `xor:"depth" help:"Also start Chrome."`
-	Live        bool   `xor:"depth" help:"Also open ChatGPT, and check the login and the page. Sends nothing."`
+	Live        bool   `xor:"depth" help:"Also open ChatGPT, and check the login and each landmark of the page. Sends nothing."`
 	Smoke       bool   `xor:"depth" help:"Also send one tiny prompt at the cheapest level."`
 	SiteProfile bool   `xor:"depth" help:"Print the built-in site.toml instead."`
+	Alias       string `help:"Look at this room's conversation instead of the most recent chat."`
 	Port        uint16 `hidden:""`
 	Target      string `hidden:""`
 	LockFlags
@@ -35,10 +36,16 @@ func (c *doctorCmd) Run(a *app) error {
 	case c.Smoke:
 		depth = consult.Smoke
 	}
-	report, err := service.Doctor(a.ctx, depth, c.patience())
+	report, err := service.Doctor(a.ctx, depth, c.Alias, c.patience())
 	return a.report(report, err, func(v *view) {
 		for _, check := range report.Checks {
 			v.line("%s\t%s\t%s", map[bool]string{true: "ok", false: "FAILED"}[check.OK], check.Name, check.Detail)
+		}
+		if len(report.Landmarks) > 0 {
+			v.line("\nLandmarks (page generation: %s)", cmp.Or(report.Generation, "unknown"))
+		}
+		for _, landmark := range report.Landmarks {
+			v.line("%s\t%s", landmark.Status, landmark.Name+map[bool]string{true: " (a call needs it)"}[landmark.Blocking])
 		}
 		if err == nil {
 			v.line("\nNext: %s", report.NextAction)

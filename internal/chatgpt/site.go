@@ -66,6 +66,11 @@ func (s *Site) override(written map[string]any) error {
 			return fmt.Errorf("there is no table %q", table)
 		}
 	}
+	for _, table := range []string{"common", "generation", "content", "patterns", "notices"} {
+		if err := checkStrings(table, written[table]); err != nil {
+			return err
+		}
+	}
 	var user struct {
 		Site
 		Levels []struct{ Labels []string }
@@ -97,6 +102,11 @@ func (s *Site) override(written map[string]any) error {
 		}
 		problems = append(problems, overlay("generation."+name, s.Generation[name], user.Generation[name], landmarks))
 	}
+	for _, name := range user.Generations {
+		if s.Generation[name] == nil {
+			problems = append(problems, fmt.Errorf("generations lists %q, but there is no [generation.%s]", name, name))
+		}
+	}
 	if len(user.Generations) > 0 {
 		s.Generations = user.Generations
 	}
@@ -104,6 +114,22 @@ func (s *Site) override(written map[string]any) error {
 		s.Levels = user.Levels
 	}
 	return errors.Join(problems...)
+}
+
+// checkStrings names the entry that has the wrong type, which the decoder does not.
+func checkStrings(path string, value any) error {
+	switch value := value.(type) {
+	case nil, string:
+	case map[string]any:
+		for name, entry := range value {
+			if err := checkStrings(path+"."+name, entry); err != nil {
+				return err
+			}
+		}
+	default:
+		return fmt.Errorf("%s must be one string", path)
+	}
+	return nil
 }
 
 func overlay[Entry any](table string, base, user, known map[string]Entry) error {

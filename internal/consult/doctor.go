@@ -17,7 +17,7 @@ type Depth string
 const (
 	// Warm starts Chrome.
 	Warm Depth = "warm"
-	// Live opens the site and reads the picker, and sends nothing.
+	// Live opens the site, looks for each landmark and reads the picker, and sends nothing.
 	Live Depth = "live"
 	// Smoke sends one tiny prompt.
 	Smoke Depth = "smoke"
@@ -34,10 +34,11 @@ type Checkup struct {
 		Profile string `json:"profile,omitempty"`
 		PID     int    `json:"pid,omitempty"`
 	} `json:"browser"`
-	Generation string  `json:"pageGeneration,omitempty"`
-	Choices    *Models `json:"choices,omitempty"`
-	SmokeRun   string  `json:"smokeRunDir,omitempty"`
-	NextAction string  `json:"nextAction"`
+	Generation string             `json:"pageGeneration,omitempty"`
+	Landmarks  []chatgpt.Landmark `json:"landmarks,omitempty"`
+	Choices    *Models            `json:"choices,omitempty"`
+	SmokeRun   string             `json:"smokeRunDir,omitempty"`
+	NextAction string             `json:"nextAction"`
 }
 
 // Check is one thing that doctor looked at.
@@ -56,18 +57,23 @@ func (c *Checkup) note(name, detail string, err error) error {
 }
 
 // Doctor checks the set-up, stopping at the first fault. The report is there either way.
-func (s *Service) Doctor(ctx context.Context, depth Depth, patience Patience) (*Checkup, error) {
+// The landmarks of a conversation are looked for in the room named by alias, else in the most recent chat.
+func (s *Service) Doctor(ctx context.Context, depth Depth, alias string, patience Patience) (*Checkup, error) {
 	report := &Checkup{Mode: depth, NextAction: "check the login and the page: chatgpt-pro doctor --live"}
 	if err := s.checkLocal(report); err != nil {
 		return report, err
+	}
+	sample, err := s.sampleConversation(alias)
+	if err != nil {
+		return report, report.note("room", "", err)
 	}
 	if err := s.checkBrowser(ctx, report); err != nil || depth == Warm {
 		return report, err
 	}
 	report.NextAction = `ask a question: chatgpt-pro call --alias main "..."`
-	err := s.withLock(ctx, "doctor", patience, func() error {
+	err = s.withLock(ctx, "doctor", patience, func() error {
 		return s.visit(ctx, rooms.Conversation{}, func(page *chatgpt.Page, view chatgpt.View, err error) error {
-			return s.checkPage(ctx, report, page, view, err)
+			return s.checkPage(ctx, report, page, view, sample, err)
 		})
 	})
 	if err != nil || depth == Live {
@@ -117,19 +123,47 @@ func (s *Service) checkBrowser(ctx context.Context, report *Checkup) error {
 	return report.note("browser", report.Browser.Product+", running", err)
 }
 
-func (s *Service) checkPage(ctx context.Context, report *Checkup, page *chatgpt.Page, view chatgpt.View, err error) error {
-	report.Generation = view.Generation
+func (s *Service) sampleConversation(alias string) (chatgpt.Chat, error) {
+	if alias == "" {
+		return chatgpt.Chat{}, nil
+	}
+	store, err := s.PeekRooms()
+	if err != nil {
+		return chatgpt.Chat{}, err
+	}
+	conversation, err := boundConversation(store, alias)
+	return chatgpt.Chat{ID: conversation.ID, URL: conversation.URL}, err
+}
+
+func (s *Service) checkPage(ctx context.Context, report *Checkup, page *chatgpt.Page, view chatgpt.View, sample chatgpt.Chat, err error) error {
+	survey := page.Survey()
+	defer func() { report.Generation, report.Landmarks = survey.Generation, survey.Landmarks() }()
 	if err == nil {
 		err = page.Unblock(ctx, view)
 	}
 	if err == nil {
 		err = page.ConfirmLogin(ctx)
 	}
-	if err := report.note("page", "logged in, "+view.Generation+" generation", err); err != nil {
-		return err
+	// Unknown markup is what the survey is there to describe.
+	if err == nil || fault.Is(err, "page.unrecognized") {
+		err = survey.NewChat(ctx)
 	}
-	if report.Choices, err = s.readPicker(ctx, page); err != nil {
-		return report.note("picker", "", err)
+	if err != nil {
+		return report.note("page", "", err)
 	}
-	return report.note("picker", "set to "+report.Choices.Current.Level, nil)
+	if survey.Failure() == nil {
+		_ = report.note("page", "logged in, "+survey.Generation+" generation", nil)
+		if report.Choices, err = s.readPicker(ctx, page); err != nil {
+			return report.note("picker", "", err)
+		}
+		_ = report.note("picker", "set to "+report.Choices.Current.Level, nil)
+	}
+	if err := survey.Conversation(ctx, sample); err != nil {
+		return report.note("conversation", "", err)
+	}
+	if failure := survey.Failure(); failure != nil {
+		s.saveSkeleton(failure, survey.Skeleton)
+		return report.note("landmarks", "", failure)
+	}
+	return report.note("landmarks", "none that a call needs is missing", nil)
 }

@@ -49,7 +49,9 @@ func (s *Service) visit(ctx context.Context, target rooms.Conversation, work fun
 			view, err = page.Open(ctx, target.URL, target.ID)
 		}
 	}
-	return s.noteThrottle(ctx, work(page, view, err))
+	err = work(page, view, err)
+	s.keepVisitSkeleton(ctx, page, err)
+	return s.noteThrottle(ctx, err)
 }
 
 // withLock runs work while no send can be under way.
