@@ -8,7 +8,22 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"chatgpt-pro/internal/standin"
+	"chatgpt-pro/internal/testbed"
 )
+
+// onBarePage writes html over an address of the site that runs no script, and so never reloads.
+func onBarePage(t *testing.T, html string) *Page {
+	t.Helper()
+	site, err := LoadSite(t.TempDir())
+	require.NoError(t, err)
+	tab, err := testbed.Borrow(t, standin.Options{}).Connect(t).NewTab(t.Context(), "test")
+	require.NoError(t, err)
+	require.NoError(t, tab.Navigate(t.Context(), "https://chatgpt.com/cdn/assets/app.css?abc"))
+	require.NoError(t, tab.Eval(t.Context(), 0, nil, `html => { document.open(); document.write(html); document.close() }`, html))
+	return NewPage(tab, site)
+}
 
 const plantedPage = `<title>canary</title><meta name="canary" content="canary"><style>.canary {}</style>
 <body class="canary" data-user="canary" data-build="4815162342"><!-- canary -->
@@ -27,7 +42,7 @@ const plantedPage = `<title>canary</title><meta name="canary" content="canary"><
   <div id="prompt-box" class="ProseMirror" contenteditable="true" data-placeholder="canary" data-new-editor>canary</div></form>`
 
 func TestSkeletonKeepsStructureAndNothingPersonal(t *testing.T) {
-	skeleton, err := showing(t, plantedPage).Skeleton(t.Context())
+	skeleton, err := onBarePage(t, plantedPage).Skeleton(t.Context())
 	require.NoError(t, err)
 	for _, personal := range []string{"canary", "4815162342", "abc", "stop", "answer now", "voice", "feedback", "timeline", "share-screen"} {
 		assert.NotContains(t, strings.ToLower(skeleton), personal)
@@ -53,7 +68,7 @@ func TestSkeletonOfAHugePageStaysSmallAndKeepsItsEnd(t *testing.T) {
 		page.WriteString("</section>")
 	}
 	page.WriteString("</main>" + strings.Repeat("<div>", 300) + strings.Repeat("</div>", 300) + "<form data-last></form>")
-	skeleton, err := showing(t, page.String()).Skeleton(t.Context())
+	skeleton, err := onBarePage(t, page.String()).Skeleton(t.Context())
 	require.NoError(t, err)
 	assert.Less(t, len(skeleton), 250_000)
 	assert.LessOrEqual(t, strings.Count(skeleton, "<li>"), 6)
@@ -61,7 +76,7 @@ func TestSkeletonOfAHugePageStaysSmallAndKeepsItsEnd(t *testing.T) {
 }
 
 func TestBadProfileEntryIsNamed(t *testing.T) {
-	tab, home := showing(t, "<p>page</p>").Tab, t.TempDir()
+	tab, home := onBarePage(t, "<p>page</p>").Tab, t.TempDir()
 	for profile, message := range map[string]string{
 		"[generation.classic]\nsend = 'button:pressed'": "[generation.classic] send is not a valid CSS selector",
 		"[common]\nmenu = '[data-menu'":                 "[common] menu is not a valid CSS selector",
