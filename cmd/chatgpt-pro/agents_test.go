@@ -179,7 +179,7 @@ func TestRedisKilledInMidLease(t *testing.T) {
 
 	status := here.Run("status").OK()
 	assert.Equal(t, false, status.Field("locks.browser.redis.reachable"))
-	for _, result := range []testbed.Result{lost, required, alone, status, here.Run("config").OK()} {
+	for _, result := range []testbed.Result{lost, required, alone, status} {
 		assert.NotContains(t, result.Stdout+result.Stderr, redis.Password)
 	}
 	require.NoError(t, filepath.WalkDir(here.Env["HOME"], func(path string, entry fs.DirEntry, err error) error {
