@@ -1,7 +1,6 @@
 package chatgpt
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"testing"
@@ -9,23 +8,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"chatgpt-pro/internal/standin"
 	"chatgpt-pro/internal/testbed"
 )
 
 func TestMain(m *testing.M) { testbed.Main(m) }
-
-// showing returns a driver on a page of the site whose whole document is html.
-func showing(t *testing.T, html string) *Page {
-	t.Helper()
-	site, err := LoadSite(t.TempDir())
-	require.NoError(t, err)
-	tab, err := testbed.Borrow(t, standin.Options{Outage: true}).Connect(t).NewTab(context.Background(), "test")
-	require.NoError(t, err)
-	require.NoError(t, tab.Navigate(t.Context(), "https://chatgpt.com/c/abc"))
-	require.NoError(t, tab.Eval(t.Context(), 0, nil, `html => { document.open(); document.write(html); document.close() }`, html))
-	return NewPage(tab, site)
-}
 
 func capture(t *testing.T, name string) *Page {
 	t.Helper()
@@ -34,7 +20,7 @@ func capture(t *testing.T, name string) *Page {
 		t.Skip("the saved pages are not beside this checkout")
 	}
 	require.NoError(t, err)
-	return showing(t, string(html))
+	return onBarePage(t, string(html))
 }
 
 func newest(t *testing.T, page *Page) (View, *Answer) {
@@ -95,7 +81,7 @@ func TestSavedPickerRows(t *testing.T) {
 }
 
 func TestCopyLeavesTheClipboardAlone(t *testing.T) {
-	page := showing(t, `<div data-turn-key="1"><div data-user-message-bubble>q</div>
+	page := onBarePage(t, `<div data-turn-key="1"><div data-user-message-bubble>q</div>
 		<div data-markdown-text-style="assistant-message"><p><em>Yes</em></p></div>
 		<div class="turn-action-controls"><button aria-label="Kopioi" onclick="navigator.clipboard.writeText('_Yes_')"></button></div></div>
 		<script>window.reached = 0; Clipboard.prototype.writeText = async () => { window.reached++ }</script>`)
@@ -106,4 +92,11 @@ func TestCopyLeavesTheClipboardAlone(t *testing.T) {
 	require.NoError(t, page.Tab.Eval(t.Context(), 0, &reached, `async () => {
 		await new Promise(done => setTimeout(done, 50)); const before = window.reached; navigator.clipboard.writeText(''); return [before, window.reached] }`))
 	assert.Equal(t, []int{0, 1}, reached, "nothing got through, and the page's own Copy works again")
+}
+
+func TestReasoningStaysOutWhenItsOwnMarkChanges(t *testing.T) {
+	_, answer := newest(t, onBarePage(t, `<div data-turn-key="1"><div data-user-message-bubble>q</div>
+		<div data-markdown-text-style="assistant-message" data-renamed-tone="tertiary">Let me think.</div>
+		<div data-content-search-unit-key="1:2:assistant"><div data-markdown-text-style="assistant-message">Yes</div></div></div>`))
+	assert.Equal(t, "Yes", answer.Markdown)
 }

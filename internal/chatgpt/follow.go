@@ -132,8 +132,14 @@ func (f *follower) consider(ctx context.Context, view View) (wait time.Duration,
 		return f.confirm(ctx, turn, state)
 	case turn.Ended:
 		return after(state+"doubt", doubtTimeout<<f.reloads, func() error { return f.reload(ctx, nil) })
-	case turn.State == "complete" && turn.Actions && !turn.Stop:
-		return after(state+"empty", doubtTimeout/2, func() error { return unrecognized("answer") })
+	case turn.State != "running" && turn.Actions && !turn.Stop && !turn.Streaming && !turn.HasAnswer:
+		patience := 2 * doubtTimeout
+		if turn.State == "complete" {
+			patience = doubtTimeout / 2
+		}
+		return after(state+"empty"+view.Passing.Activity, patience, func() error { return unrecognized("answer") })
+	case turn.State == "" && turn.HasAnswer && !turn.Stop && !turn.Streaming && f.reloads > 0:
+		return after(state+view.Passing.Activity, doubtTimeout, func() error { return unrecognized("copy") })
 	case turn.Stop:
 		return after(state+"working"+view.Passing.Activity, silenceTimeout, func() error { return f.reload(ctx, nil) })
 	}

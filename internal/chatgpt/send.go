@@ -90,6 +90,9 @@ func (p *Page) AwaitTurn(ctx context.Context, anchor Anchor) (view View, refusal
 	if err != nil || view.Turn != nil {
 		return view, nil, err
 	}
+	if view.HasTurns && view.Newest == nil {
+		return view, nil, unrecognized("user_message")
+	}
 	// A banner may have been there all along, and an emptied composer means that something is under way.
 	grace := turnTimeout / 2
 	if refused(view) != nil || view.ComposerHolds {

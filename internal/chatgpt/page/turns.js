@@ -40,7 +40,10 @@ function findExchange(anchor) {
 
 /** @param {Exchange} exchange */
 function answerBodies(exchange) {
-  const bodies = exchange.parts.flatMap((part) => query(selector('answer'), part));
+  // Where the page marks the answer's unit, that keeps reasoning out even if its own mark has changed.
+  const units = exchange.parts.flatMap((part) => query(selector('answer_unit'), part));
+  const everywhere = exchange.parts.flatMap((part) => query(selector('answer'), part));
+  const bodies = units.length > 0 ? everywhere.filter((body) => units.some((unit) => unit.contains(body) || body.contains(unit))) : everywhere;
   return outermost(bodies.filter((body) => !inside(body, 'reasoning', 'user_part') && !body.closest('[hidden]')));
 }
 
