@@ -43,6 +43,13 @@ type Options struct {
 	MaxFileBytes  int64         // 120000, and never above 64 MiB
 	MaxTotalBytes int64         // 1500000, counting the files' sizes on disk
 	NoZip         bool
+
+	Selection
+	Prompt   string // the files that it points at are chosen first
+	CacheDir string // "" keeps no cache
+	// Given is the redacted text, by path, that the conversation has. Non-nil makes a follow-up.
+	Given    map[string]string
+	Remember bool // fill in Bundle.Given
 }
 
 // Bundle is a finished bundle on disk. ZipPath is "" with NoZip.
@@ -50,6 +57,9 @@ type Bundle struct {
 	ID, Dir                            string
 	ManifestPath, ContextPath, ZipPath string
 	Manifest                           Manifest
+
+	Given     map[string]string // with Remember: what the conversation has after this bundle
+	Unchanged bool              // a follow-up with nothing to say
 }
 
 // Build writes a bundle under .devspace/context-bundles. A file that cannot go

@@ -22,6 +22,20 @@ type Summary struct {
 	Included     int               `json:"included"`
 	LeftOut      []Omission        `json:"leftOut"`
 	Redacted     []secrets.Finding `json:"redacted"`
+	Tokens       int               `json:"tokens"`
+	Budget       int               `json:"budget"` // 0 for none
+	Largest      []Item            `json:"largest"`
+	FollowUp     bool              `json:"followUp"`
+	// Changed, Added and Deleted count what a follow-up reports, or else what the diff does.
+	Changed int `json:"changed"`
+	Added   int `json:"added"`
+	Deleted int `json:"deleted"`
+}
+
+// Item is one file's share of the tokens.
+type Item struct {
+	File   string `json:"file"`
+	Tokens int    `json:"tokens"`
 }
 
 // Omission is the files that were left out for one reason.
