@@ -24,11 +24,20 @@ var locationVars = []string{
 	"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX", "GIT_CONFIG",
 }
 
-// git runs one command at the root. Naming the work tree keeps core.worktree from moving it.
+// git runs one command at the root.
 func (r *Repo) git(ctx context.Context, args ...string) (stdout, stderr string, err error) {
-	var out, diagnostics bytes.Buffer
+	return r.output(ctx, r.command(ctx, args...))
+}
+
+// command names the work tree, which keeps core.worktree from moving it.
+func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", slices.Concat(guardArgs, []string{"--work-tree=" + r.Root}, args)...)
 	cmd.Dir, cmd.Env = r.Root, environment()
+	return cmd
+}
+
+func (r *Repo) output(ctx context.Context, cmd *exec.Cmd) (stdout, stderr string, err error) {
+	var out, diagnostics bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &out, &diagnostics
 	if err := cmd.Run(); err != nil {
 		if ctx.Err() != nil {
@@ -37,6 +46,12 @@ func (r *Repo) git(ctx context.Context, args ...string) (stdout, stderr string, 
 		return "", "", r.failure(err, strings.TrimSpace(diagnostics.String()))
 	}
 	return out.String(), diagnostics.String(), nil
+}
+
+// records splits the output of a command that was given -z.
+func records(out string) []string {
+	fields := strings.Split(out, "\x00")
+	return fields[:len(fields)-1]
 }
 
 func environment() []string {

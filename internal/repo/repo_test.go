@@ -85,13 +85,14 @@ func TestEveryKindOfRepositoryReadsAsGitReadsIt(t *testing.T) {
 		return linked
 	}
 	kinds := map[string]func(*testing.T) string{
-		"ordinary":    after(),
-		"detached":    after("checkout -q --detach"),
-		"packed refs": after("pack-refs --all"),
-		"split index": after("update-index --split-index"),
-		"index v4":    after("update-index --index-version 4"),
-		"sparse":      after("sparse-checkout set --sparse-index sub"),
-		"sha256":      func(t *testing.T) string { return committed(t, "--object-format=sha256") },
+		"ordinary":          after(),
+		"detached":          after("checkout -q --detach"),
+		"packed refs":       after("pack-refs --all"),
+		"split index":       after("update-index --split-index"),
+		"index v4":          after("update-index --index-version 4"),
+		"no index checksum": after("-c index.skipHash=true update-index --force-write-index"),
+		"sparse":            after("sparse-checkout set --sparse-index sub"),
+		"sha256":            func(t *testing.T) string { return committed(t, "--object-format=sha256") },
 		"separate git folder": func(t *testing.T) string {
 			return committed(t, "--separate-git-dir="+filepath.Join(t.TempDir(), "store"))
 		},
@@ -120,6 +121,10 @@ func TestEveryKindOfRepositoryReadsAsGitReadsIt(t *testing.T) {
 			head, err := r.Head(t.Context())
 			require.NoError(t, err)
 			assert.Equal(t, Head{run(t, dir, "rev-parse", "HEAD"), run(t, dir, "branch", "--show-current")}, head)
+
+			write(t, dir, "sub/b.txt", "edited\n")
+			write(t, dir, "sub/new.txt", "new\n")
+			assert.Equal(t, map[string]string{"sub/b.txt>sub/b.txt": "b\n", ">sub/new.txt": ""}, changed(t, dir, "HEAD"))
 
 			require.NoError(t, r.SetConfig(t.Context(), "tool.someKey", "-a value; #"))
 			value, err := r.Config(t.Context(), "tool.somekey")
