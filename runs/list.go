@@ -1,7 +1,12 @@
 package runs
 
 import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"runtime"
 	"slices"
+	"sync"
 
 	"chatgpt-pro/internal/fault"
 )
@@ -17,21 +22,74 @@ func (f Filter) matches(run *Run) bool {
 	return (f.ProjectID == "" || run.Project.ID == f.ProjectID) && (f.Alias == "" || run.Room.Alias == f.Alias)
 }
 
+// excludes tells from a record's bytes, many times faster than decoding them, that it is another project's or room's.
+func (f Filter) excludes(record []byte) bool {
+	lacks := func(key, value string) bool {
+		field := []byte(`"` + key + `": "`)
+		quoted, _ := json.Marshal(value)
+		return value != "" && len(quoted) == len(value)+2 && bytes.Contains(record, field) && !bytes.Contains(record, append(field, quoted[1:]...))
+	}
+	return lacks("projectId", f.ProjectID) || lacks("alias", f.Alias)
+}
+
+// finishedRecord returns the bytes of a finished run's record. It is nil for any other run, which Load has to judge.
+func (s *Store) finishedRecord(id string) []byte {
+	record, _ := os.ReadFile(s.donePath(id))
+	return record
+}
+
 // List returns runs, newest first.
 func (s *Store) List(filter Filter) ([]*Run, error) {
-	ids, err := s.ids("open", "done")
-	found := []*Run{}
-	for _, id := range slices.Backward(ids) {
-		if filter.Limit > 0 && len(found) == filter.Limit {
-			break
+	found, damaged, err := scan(s, filter.Limit, func(id string) (*Run, error) {
+		if filter.excludes(s.finishedRecord(id)) {
+			return nil, nil
 		}
 		run, err := s.Load(id)
-		if err != nil && !fault.Is(err, "run.not_found") {
+		if err != nil || !filter.matches(run) {
 			return nil, err
 		}
-		if err == nil && filter.matches(run) {
-			found = append(found, run)
-		}
+		return run, nil
+	})
+	if len(damaged) > 0 {
+		return nil, damaged[0]
 	}
 	return found, err
+}
+
+// scan puts the runs, newest first and several at a time, to pick, until it has given limit results (0 for no limit).
+func scan[Result any](s *Store, limit int, pick func(id string) (*Result, error)) (found []*Result, failures []error, err error) {
+	ids, err := s.ids("open", "done")
+	slices.Reverse(ids)
+	found = []*Result{}
+	for size := 8; len(ids) > 0; size = min(2*size, 512) {
+		batch := ids[:min(size, len(ids))]
+		ids = ids[len(batch):]
+		results, errs := make([]*Result, len(batch)), make([]error, len(batch))
+		inParallel(len(batch), func(i int) { results[i], errs[i] = pick(batch[i]) })
+		for i, result := range results {
+			if errs[i] != nil && !fault.Is(errs[i], "run.not_found") {
+				failures = append(failures, errs[i])
+			}
+			if result == nil {
+				continue
+			}
+			if found = append(found, result); len(found) == limit {
+				return found, failures, nil
+			}
+		}
+	}
+	return found, failures, err
+}
+
+func inParallel(count int, work func(i int)) {
+	var group sync.WaitGroup
+	workers := min(count, runtime.GOMAXPROCS(0))
+	for first := range workers {
+		group.Go(func() {
+			for i := first; i < count; i += workers {
+				work(i)
+			}
+		})
+	}
+	group.Wait()
 }

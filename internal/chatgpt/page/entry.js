@@ -44,6 +44,7 @@ function recentChats() {
 const operations = {
   look, recentChats, composerState, pickerState, sentFiles,
   seek, scrollToEnd, focusComposer, paste, removeFirstChip, fileInput, aimAtSend, focusSlider, readAnswer,
+  beginHistory, findEarlier, readExchange, readOpening,
   aimAtPicker: () => aim(pickerTrigger()),
   aimAtRow: (/** @type {number} */ index) => aim(menuRows()[index]),
   aimAtChatMode: () => aim(modeButtons().chat),

@@ -1,0 +1,59 @@
+package runs
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+
+	"chatgpt-pro/internal/words"
+)
+
+// Excerpt is a stretch of a "prompt" or an "answer" around a word that was searched for.
+type Excerpt = words.Text
+
+// Match is a run that has the words.
+type Match struct {
+	Brief
+	Excerpts []Excerpt
+}
+
+// Search returns the runs, newest first, whose prompt and answer hold between them every word of text,
+// in any case. A record that cannot be read is passed over, and its error is among skipped.
+func (s *Store) Search(text string, filter Filter) (found []*Match, skipped []error, err error) {
+	query := words.Parse(text)
+	return scan(s, filter.Limit, func(id string) (*Match, error) {
+		record := s.finishedRecord(id)
+		if filter.excludes(record) {
+			return nil, nil
+		}
+		prompt, err := s.Prompt(id)
+		if err != nil {
+			return nil, err
+		}
+		prompt = withoutMarker(prompt)
+		if isCurrent(record) && !query.Without([]byte(prompt)).MayBeInJSON(record) && json.Valid(record) {
+			return nil, nil
+		}
+		run, err := s.Load(id)
+		if err != nil || !filter.matches(run) {
+			return nil, err
+		}
+		if excerpts := query.Find(Excerpt{In: "answer", Text: run.Response.Text}, Excerpt{In: "prompt", Text: prompt}); excerpts != nil {
+			return &Match{run.Brief(), excerpts}, nil
+		}
+		return nil, nil
+	})
+}
+
+// isCurrent reports whether a record opens as this release writes one.
+func isCurrent(record []byte) bool {
+	return bytes.HasPrefix(record, []byte("{\n  \"schemaVersion\": 1,"))
+}
+
+// withoutMarker drops the line that opens every prompt, whose words would match them all.
+func withoutMarker(prompt string) string {
+	if first, rest, _ := strings.Cut(prompt, "\n"); strings.HasPrefix(first, "[chatgpt-pro run ") && strings.HasSuffix(first, "]") {
+		return rest
+	}
+	return prompt
+}
