@@ -106,6 +106,8 @@ type Input struct {
 type RepoContext struct {
 	Requested string `json:"requested"`
 	Mode      string `json:"mode"`
+	// Sent is "full", "changes" or "nothing".
+	Sent string `json:"sent,omitempty"`
 	// Bundle is the bundle's summary.
 	Bundle any `json:"bundle,omitempty"`
 }

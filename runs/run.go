@@ -3,6 +3,7 @@ package runs
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"slices"
 	"time"
 	"unicode/utf16"
@@ -33,7 +34,16 @@ type Work struct {
 	// Idle means that the last look found nothing being generated; the run then holds no place.
 	Idle bool `json:"idle,omitempty"`
 	// RequestHash tells a repeated request from another one with the same id.
-	RequestHash string `json:"requestHash,omitempty"`
+	RequestHash string       `json:"requestHash,omitempty"`
+	Context     *ContextWork `json:"context,omitempty"`
+}
+
+// ContextWork is what it takes to make a run's repo context again.
+type ContextWork struct {
+	Selection json.RawMessage `json:"selection"`
+	Full      bool            `json:"full,omitempty"`
+	// Base is the token of the run whose context this one's changes build on.
+	Base string `json:"base,omitempty"`
 }
 
 // Warn adds a warning, once.

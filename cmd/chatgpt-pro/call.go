@@ -28,13 +28,16 @@ type callCmd struct {
 	RebindAlias     bool   `group:"thread" help:"Move the room to --conversation-url, or to the conversation open in the browser."`
 	ConversationURL string `group:"thread" name:"conversation-url" placeholder:"URL" help:"Address of an existing conversation."`
 
-	RepoContext              string   `group:"context" placeholder:"MODE" help:"auto, upload, inline or off (default: auto)."`
-	NoRepoContext            bool     `group:"context" help:"The same as --repo-context=off."`
-	ConfirmRepoContextUpload bool     `group:"context" help:"Consent to the generated context leaving this machine."`
-	UploadFile               []string `group:"context" sep:"none" placeholder:"FILE" help:"Attach a file. Repeatable."`
-	ContextFile              string   `group:"context" env:"CHATGPT_CONTEXT_FILE" placeholder:"FILE" help:"Add a text file after the question."`
-	ContextLabel             string   `group:"context" env:"CHATGPT_CONTEXT_LABEL" placeholder:"TEXT" help:"Heading for --context-file."`
-	ContextDir               string   `group:"context" env:"CHATGPT_CONTEXT_DIR" placeholder:"DIR" help:"Add the digest, history, diff and test output found in a folder."`
+	RepoContext              string `group:"context" placeholder:"MODE" help:"auto, upload, inline or off (default: auto)."`
+	NoRepoContext            bool   `group:"context" help:"The same as --repo-context=off."`
+	ConfirmRepoContextUpload bool   `group:"context" help:"Consent to the generated context leaving this machine."`
+	SelectionFlags
+	FullContext  bool     `group:"context" help:"Send the whole context, even if this conversation has had it."`
+	DryRun       bool     `group:"context" help:"Show what would leave, and send nothing."`
+	UploadFile   []string `group:"context" sep:"none" placeholder:"FILE" help:"Attach a file. Repeatable."`
+	ContextFile  string   `group:"context" env:"CHATGPT_CONTEXT_FILE" placeholder:"FILE" help:"Add a text file after the question."`
+	ContextLabel string   `group:"context" env:"CHATGPT_CONTEXT_LABEL" placeholder:"TEXT" help:"Heading for --context-file."`
+	ContextDir   string   `group:"context" env:"CHATGPT_CONTEXT_DIR" placeholder:"DIR" help:"Add the digest, history, diff and test output found in a folder."`
 
 	Detach    bool   `group:"waiting" help:"Return once the question is sent; collect the answer with wait."`
 	RequestID string `group:"waiting" name:"request-id" placeholder:"ID" help:"Repeating a call with the same id joins its run, and does not send again."`
@@ -59,9 +62,15 @@ func (c *callCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	service, err := a.service(c.AnswerFlags, c.LockFlags)
+	service, err := a.service(c.AnswerFlags, c.LockFlags, c.SelectionFlags)
 	if err != nil {
 		return err
+	}
+	if c.DryRun {
+		return a.dryRun(service, request)
+	}
+	if service.Attended {
+		service.Confirm = a.askConsent
 	}
 	if c.Manual {
 		run, err := service.Manual(a.ctx, request)
@@ -80,6 +89,7 @@ func (c *callCmd) request() (request consult.Request, err error) {
 		Alias: c.Alias, ConversationURL: c.ConversationURL, Level: c.Level, Model: c.Model, KeepLevel: c.NoDefaultPro,
 		ContextFile: absolute(c.ContextFile), ContextLabel: c.ContextLabel, ContextDir: absolute(c.ContextDir),
 		RepoContext: c.RepoContext, Confirmed: c.ConfirmRepoContextUpload, RequestID: c.RequestID,
+		Selection: c.selection(), FullContext: c.FullContext,
 	}
 	if c.NoRepoContext {
 		request.RepoContext = "off"

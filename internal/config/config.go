@@ -36,6 +36,10 @@ type Settings struct {
 	ConfirmRepoContext bool
 	MaxFileBytes       int64
 	MaxTotalBytes      int64
+	Include, Exclude   []string
+	Budget             int64
+	Encoding           string
+	Secrets            string
 	AllowSecrets       []string
 
 	CDPURL           string
@@ -55,7 +59,7 @@ func Defaults(home string) *Settings {
 		Home: home, DefaultLevel: "Pro", StartURL: "https://chatgpt.com/", NewChat: true, ThreadEcho: true,
 		Timeout: time.Hour, QuietPeriod: 3 * time.Second, SendInterval: 10 * time.Second,
 		Cooldown: 5 * time.Minute, ModelCacheTTL: 30 * time.Minute, MaxLive: 2,
-		RepoContext: "auto", AttachRepoContext: true, MaxFileBytes: 120_000, MaxTotalBytes: 1_500_000,
+		RepoContext: "auto", Secrets: "redact", AttachRepoContext: true, MaxFileBytes: 120_000, MaxTotalBytes: 1_500_000,
 		ProfileDir: filepath.Join(home, "chrome-profile"), Port: 9222, Posture: "headed",
 		sources: map[string]string{},
 	}

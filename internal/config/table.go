@@ -44,6 +44,11 @@ func (s *Settings) table() []setting {
 		{"confirm-repo-context-upload", variableOnly, toggle(&s.ConfirmRepoContext), vars("CHATGPT_CONFIRM_REPO_CONTEXT_UPLOAD")},
 		{"max-file-bytes", anyFile, number(&s.MaxFileBytes, 1, 1<<50), vars("CHATGPT_CONTEXT_MAX_FILE_BYTES", "CONTEXT_MAX_FILE_BYTES")},
 		{"max-total-bytes", anyFile, number(&s.MaxTotalBytes, 1, 1<<50), vars("CHATGPT_CONTEXT_MAX_TOTAL_BYTES", "CONTEXT_MAX_TOTAL_BYTES")},
+		{"include", anyFile, list(&s.Include), nil},
+		{"exclude", anyFile, list(&s.Exclude), nil},
+		{"budget", anyFile, number(&s.Budget, 1, 1<<30), vars("CHATGPT_CONTEXT_BUDGET")},
+		{"encoding", anyFile, word(&s.Encoding), nil},
+		{"secrets", userFile, word(&s.Secrets, "redact", "block"), vars("CHATGPT_SECRETS")},
 		{"allow-secrets", userFile, list(&s.AllowSecrets), nil},
 
 		{"cdp-url", userFile, address(&s.CDPURL), vars("CHATGPT_CDP_URL")},

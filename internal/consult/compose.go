@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"chatgpt-pro/context/bundle"
 	"chatgpt-pro/context/secrets"
 	"chatgpt-pro/internal/chatgpt"
 	"chatgpt-pro/internal/fault"
@@ -26,6 +27,9 @@ type parcel struct {
 	files    []attachment
 	findings []secrets.Finding
 	warnings []string
+	bundle   *bundle.Summary
+	// given is what the conversation will know of the repository once this has arrived.
+	given given
 }
 
 type attachment struct {
@@ -168,9 +172,11 @@ func stamped(file runs.File, token string, place int, data []byte) runs.File {
 	return file
 }
 
+func (p *parcel) tooLongToPaste() bool { return chatgpt.Length(p.message()) > chatgpt.MaxPasteLength }
+
 func (p *parcel) checkFileCount() error {
 	count := len(p.files)
-	if chatgpt.Length(p.message()) > chatgpt.MaxPasteLength {
+	if p.tooLongToPaste() {
 		count++
 	}
 	if count > chatgpt.MaxFiles {

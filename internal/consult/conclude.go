@@ -36,6 +36,7 @@ func (d *driver) conclude(ctx context.Context, outcome error) error {
 			d.run.SetAnswer(partial, true)
 		}
 	}
+	d.closeGiven()
 	d.keepEvidence(ctx)
 	d.keepSkeleton(ctx)
 	if d.run.State.Final() || d.run.Work.Idle || d.run.State == runs.Unknown || needsPerson(outcome) {

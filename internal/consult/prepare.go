@@ -3,6 +3,7 @@ package consult
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"path/filepath"
 	"strings"
 	"time"
@@ -20,14 +21,14 @@ func (s *Service) prepare(ctx context.Context, request Request) (*runs.Claim, er
 	if err != nil {
 		return nil, err
 	}
+	if err := s.obtainConsent(request, p.preview(run)); err != nil {
+		return nil, err
+	}
 	claim, err := s.Runs.Create(run, p.message())
 	if err != nil {
 		return nil, err
 	}
-	for _, file := range p.files {
-		err = cmp.Or(err, stage(claim, file))
-	}
-	if err == nil && chatgpt.Length(p.message()) > chatgpt.MaxPasteLength {
+	if err = s.stageParcel(claim, p); err == nil && p.tooLongToPaste() {
 		err = sendAsFile(claim, p.message())
 	}
 	claim.AddStep("prepare", began, err == nil)
@@ -58,11 +59,22 @@ func (s *Service) compose(ctx context.Context, request Request) (*runs.Run, *par
 	if _, err := s.followRoom(run); err != nil {
 		return nil, nil, err
 	}
-	if err := cmp.Or(s.packRepository(ctx, request, p, &decision), p.checkFileCount()); err != nil {
+	if run.RepoContext = decision; decision.Mode != "off" {
+		selection, _ := json.Marshal(request.Selection)
+		run.Work.Context = &runs.ContextWork{Selection: selection, Full: request.FullContext}
+		known, err := s.recall(run)
+		if err == nil {
+			err = s.packRepository(ctx, run, p, known)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	if err := p.checkFileCount(); err != nil {
 		return nil, nil, err
 	}
 	message := runs.Describe(p.message())
-	run.Origin, run.RepoContext, run.Warnings, run.Desired = request.Origin, decision, p.warnings, s.desired(request)
+	run.Origin, run.Warnings, run.Desired = request.Origin, p.warnings, s.desired(request)
 	run.Input = runs.Input{PromptSHA256: message.TextSHA256, PromptCharCount: message.CharCount, Delivery: "typed"}
 	run.RequestID, run.Work.RequestHash = request.RequestID, request.question()
 	if run.MessageAnchor.Token = p.token; request.Notice != "" {

@@ -145,5 +145,6 @@ func (d *driver) bind(ctx context.Context, address string) error {
 		d.warn("the room was moved while this run was under way, and stays where it was put")
 	}
 	room.ConversationURL, d.run.Work.ConversationID, d.run.Work.OtherChats = conversation.URL, conversation.ID, nil
+	d.recordGiven()
 	return d.run.Save()
 }

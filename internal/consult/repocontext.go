@@ -3,18 +3,28 @@ package consult
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
+	"time"
 
 	"chatgpt-pro/context/bundle"
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/store"
 	"chatgpt-pro/runs"
 )
 
 // aboutTheRepository matches a question that cannot be answered without the code.
 var aboutTheRepository = regexp.MustCompile(`(?i)\b(repo(sitory)?|code ?base|project)('s)?[ -](architecture|structure|context|layout|review|wide)\b` +
 	`|\b(whole|entire|full) (repo(sitory)?|code ?base)\b|\b(review|audit|architecture of|structure of) (this|the|our|my) (repo(sitory)?|code ?base)\b`)
+
+func (r Request) choosesContext() bool {
+	selection := r.Selection
+	return len(selection.Include)+len(selection.Files) > 0 || selection.Diff != "" || r.FullContext
+}
 
 // repoContextMode returns the mode asked for, and what that means for this request.
 func (s *Service) repoContextMode(request Request) (runs.RepoContext, error) {
@@ -25,10 +35,14 @@ func (s *Service) repoContextMode(request Request) (runs.RepoContext, error) {
 	requested := cmp.Or(request.RepoContext, fallback)
 	decision := runs.RepoContext{Requested: requested, Mode: requested}
 	switch requested {
-	case "upload", "inline", "off":
+	case "upload", "inline":
+	case "off":
+		if request.choosesContext() {
+			return decision, fault.New("input.invalid", "files of the repository are chosen, but repo context is off", "add --repo-context=upload, or drop those options")
+		}
 	case "auto":
 		decision.Mode = "off"
-		if request.ContextFile == "" && request.ContextDir == "" && len(request.UploadFiles) == 0 && aboutTheRepository.MatchString(request.Prompt) {
+		if request.choosesContext() || request.ContextFile == "" && request.ContextDir == "" && len(request.UploadFiles) == 0 && aboutTheRepository.MatchString(request.Prompt) {
 			decision.Mode = "upload"
 		}
 	default:
@@ -37,41 +51,96 @@ func (s *Service) repoContextMode(request Request) (runs.RepoContext, error) {
 	return decision, nil
 }
 
-// BundleOptions returns the options that the settings give.
-func (s *Service) BundleOptions() bundle.Options {
-	return bundle.Options{Dir: s.Root, Gate: s.Gate, MaxFileBytes: s.Settings.MaxFileBytes, MaxTotalBytes: s.Settings.MaxTotalBytes}
+// BundleOptions lays a selection over the settings.
+func (s *Service) BundleOptions(selection bundle.Selection) bundle.Options {
+	settings := s.Settings
+	if len(selection.Include) == 0 {
+		selection.Include = settings.Include
+	}
+	selection.Exclude = slices.Concat(settings.Exclude, selection.Exclude)
+	selection.Budget, selection.Encoding = cmp.Or(selection.Budget, int(settings.Budget)), cmp.Or(selection.Encoding, settings.Encoding)
+	selection.BlockSecrets = selection.BlockSecrets || settings.Secrets == "block"
+	return bundle.Options{
+		Dir: s.Root, Gate: s.Gate, Selection: selection, CacheDir: filepath.Join(settings.Home, "cache"),
+		MaxFileBytes: settings.MaxFileBytes, MaxTotalBytes: settings.MaxTotalBytes,
+	}
 }
 
-func (s *Service) packRepository(ctx context.Context, request Request, p *parcel, decision *runs.RepoContext) error {
-	if decision.Mode == "off" {
-		return nil
+// packRepository adds the repository to the parcel, or only its changes if the run's conversation has had the rest.
+func (s *Service) packRepository(ctx context.Context, run *runs.Run, p *parcel, known given) error {
+	var selection bundle.Selection
+	if err := json.Unmarshal(run.Work.Context.Selection, &selection); err != nil {
+		return err
 	}
-	options := s.BundleOptions()
-	options.NoZip = true
+	options := s.BundleOptions(selection)
+	options.NoZip, options.Prompt, options.Given, options.Remember = true, p.sections[0], known.Files, true
 	built, err := bundle.Build(ctx, options)
 	if err != nil {
 		return err
 	}
-	summary := built.Summary()
-	decision.Bundle = summary
-	if !request.Confirmed && !s.Settings.ConfirmRepoContext {
-		return fault.New("repo_context.upload_confirmation_required",
-			fmt.Sprintf("%d files of this repository (%d bytes) would go to ChatGPT; they are in %s", summary.Included, summary.ContextBytes, built.ContextPath),
-			"with the user's consent add --confirm-repo-context-upload, or ask with --no-repo-context").With("bundle", summary)
+	p.bundle = new(built.Summary())
+	run.RepoContext.Bundle, run.Work.Context.Base = p.bundle, known.Token
+	p.given = given{1, p.token, cmp.Or(known.FullToken, p.token), cmp.Or(known.FullAt, run.StartedAt, time.Now().UTC()), built.Given}
+	if run.RepoContext.Sent = "full"; built.Unchanged {
+		run.RepoContext.Sent = "nothing"
+		return nil
+	} else if known.Files != nil {
+		run.RepoContext.Sent = "changes"
 	}
 	data, err := os.ReadFile(built.ContextPath)
 	if err != nil {
 		return err
 	}
-	s.say("repo context: %d files, %d bytes, %d values redacted", summary.Included, summary.ContextBytes, len(summary.Redacted))
-	if decision.Mode == "inline" {
+	if run.RepoContext.Mode == "inline" {
 		p.sections = append(p.sections, unixLines.Replace(string(data)))
 		return nil
 	}
 	file := runs.File{Name: "repo-context.md", Role: "repo-context", Source: built.ContextPath, Scan: "clean"}
-	if len(summary.Redacted) > 0 {
+	if len(p.bundle.Redacted) > 0 {
 		file.Scan = "redacted"
 	}
 	p.attach(file, data)
 	return nil
+}
+
+// stageParcel keeps a parcel's files in the run's folder, and its context until the send is confirmed.
+func (s *Service) stageParcel(claim *runs.Claim, p *parcel) error {
+	for _, file := range p.files {
+		if err := stage(claim, file); err != nil {
+			return err
+		}
+	}
+	switch {
+	case p.bundle == nil:
+		return nil
+	case claim.RepoContext.Sent == "nothing":
+		s.say("repo context: this conversation already has it, and nothing has changed")
+	default:
+		s.say("repo context (%s): %d files, %d tokens, %d values redacted", claim.RepoContext.Sent, p.bundle.Included, p.bundle.Tokens, len(p.bundle.Redacted))
+	}
+	return store.SaveJSON(s.pendingPath(claim.Run), p.given)
+}
+
+// refreshContext makes the context again if, while the run queued, its room moved or another run told the conversation more.
+func (d *driver) refreshContext(ctx context.Context) error {
+	run := d.run
+	if run.Work.Context == nil {
+		return nil
+	}
+	known, err := d.recall(run.Run)
+	if err != nil || known.Token == run.Work.Context.Base {
+		return err
+	}
+	prompt, err := d.Runs.Prompt(run.RunID)
+	if err != nil {
+		return err
+	}
+	p := &parcel{token: run.MessageAnchor.Token, sections: []string{prompt}}
+	if err := d.packRepository(ctx, run.Run, p, known); err != nil {
+		return err
+	}
+	run.Upload.Files = slices.DeleteFunc(run.Upload.Files, func(file runs.File) bool {
+		return file.Role == "repo-context" && os.Remove(run.Artifacts["uploads/"+file.Name]) == nil
+	})
+	return cmp.Or(d.stageParcel(run, p), run.Save())
 }

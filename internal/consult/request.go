@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"chatgpt-pro/context/bundle"
 	"chatgpt-pro/internal/chrome"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/rooms"
@@ -41,6 +42,9 @@ type Request struct {
 	ContextLabel string
 	ContextDir   string
 	RepoContext  string
+	Selection    bundle.Selection
+	// FullContext sends everything, even to a conversation that has had it.
+	FullContext bool
 	// Confirmed is the user's consent to generated context leaving the machine.
 	Confirmed bool
 

@@ -70,7 +70,7 @@ func (d *driver) sendInTurn(ctx context.Context) error {
 	for _, stage := range []struct {
 		name string
 		work func(context.Context) error
-	}{{"browser", d.connect}, {"open", d.openThread}, {"level", d.chooseLevel}, {"type", d.typeMessage}, {"attach", d.attachFiles}} {
+	}{{"context", d.refreshContext}, {"browser", d.connect}, {"open", d.openThread}, {"level", d.chooseLevel}, {"type", d.typeMessage}, {"attach", d.attachFiles}} {
 		if err = d.step(stage.name, func() error { return stage.work(ctx) }); err != nil {
 			break
 		}

@@ -29,6 +29,8 @@ type Service struct {
 	Progress func(line string)
 	// Attended means that a person is there to log in when asked.
 	Attended bool
+	// Confirm asks that person whether generated context may leave.
+	Confirm func(*Preview) Consent
 	// Rooms returns the repository's rooms, giving it an identity if it has none.
 	Rooms func() (*rooms.Store, error)
 	// ChromeFlags are added when the browser is started.

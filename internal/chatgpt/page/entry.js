@@ -48,7 +48,7 @@ const operations = {
   aimAtPicker: () => aim(pickerTrigger()),
   aimAtRow: (/** @type {number} */ index) => aim(menuRows()[index]),
   aimAtChatMode: () => aim(modeButtons().chat),
-  watch,
+  landmarks, skeleton, watch,
 };
 
 /** @param {string} name @param {unknown[]} args */

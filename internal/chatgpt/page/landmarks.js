@@ -67,4 +67,3 @@ function landmarks() {
 }
 
 checkProfile();
-Object.assign(operations, { landmarks });

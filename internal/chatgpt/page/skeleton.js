@@ -125,5 +125,3 @@ function skeleton() {
   }
   return `${drawn.slice(0, drawn.lastIndexOf('\n', mostCharacters))}\n<!-- cut -->`;
 }
-
-Object.assign(operations, { skeleton });
