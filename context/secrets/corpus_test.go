@@ -83,6 +83,8 @@ func leaks(f faker) []leak {
 		{"Slack webhook", "https://hooks.slack" + ".com/services/§", "T" + f.from(upperCase, 8) + "/B" + f.from(upperCase, 8) + "/" + f.alnum(24)},
 		{"npm token", "//registry.npmjs.org/:_authToken=§", "npm" + "_" + f.alnum(36)},
 		{"SendGrid key", `send("§")`, "SG" + "." + f.alnum(22) + "." + f.alnum(43)},
+		{"bare Telegram token", `bot = Bot("§")`, f.from(numerals, 10) + ":A" + "A" + f.alnum(16) + "-" + f.alnum(16)},
+		{"Telegram token in a URL", "https://api.telegram.org/bot§/getMe", f.from(numerals, 9) + ":A" + "A" + f.alnum(33)},
 		{"JWT", "Cookie: session=§; Path=/", jwt},
 		{"private key", begin + "\n§\n" + end, f.keyLines("\n")},
 		{"private key with CRLF", begin + "\r\n§\r\n" + end, f.keyLines("\r\n")},
@@ -196,6 +198,8 @@ func lookAlikes(f faker) []string {
 		"Use Basic authentication or a bearer token-based-scheme.",
 		"The password is hashed with bcrypt. If the password is incorrect, the token is invalidated.",
 		"Reset password: users receive a link. The password is base64-encoded, or the password is SHA-256 hashed.",
+		"20240101:A" + "A" + f.base64(86) + "==",
+		"123456789:A" + "A" + strings.Repeat("x", 33),
 		"pip install scikit-learn sk-learn-is-not-the-name-of-this-package-2",
 	}
 }

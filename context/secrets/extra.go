@@ -39,11 +39,13 @@ func codedRules() []*rule {
 		{ID: privateKeyRule, vagueness: -1, find: findPrivateKey, Keywords: []string{"-----begin", "---- begin", "private-lines:"}},
 		{ID: privateKeyRule, vagueness: -1, find: findPrivateKeyTail, Keywords: []string{"-----end"}},
 		{ID: manifestRule, vagueness: 1, findAll: findManifestValues, Keywords: []string{"data:"}},
+		{ID: "telegram-bot-api-token", find: findTelegramToken, Keywords: []string{":aa"}},
 		{ID: "url-password", vagueness: 2, find: findURLPassword, Keywords: []string{"://"}},
 		{ID: "url-password", vagueness: 2, find: findDSNPassword, Keywords: []string{"@tcp(", "@unix("}},
 		{ID: "authorization-header", vagueness: 2, find: findAuthorization, Keywords: []string{"bearer ", "basic ", "token "}},
 		{ID: "registry-login", vagueness: 2, find: findRegistryLogin, Keywords: []string{`"auth"`, "_auth"}},
 		{ID: "password", vagueness: 3, find: findPassword, Keywords: []string{"password", "passwd", "passphrase", "pass", "pwd"}},
+		{ID: "password", vagueness: 3, find: findConfigPassword, path: configPath, Keywords: []string{"password", "passwd", "passphrase"}},
 		{ID: "password", vagueness: 3, find: findSQLPassword, Keywords: []string{"identified by '", "password '"}},
 		{ID: "password", vagueness: 3, find: findMySQLPassword, Keywords: []string{" -p"}},
 		{ID: "assigned-secret", vagueness: 3, find: findAssignedSecret, Keywords: []string{"secret", "token", "key", "key_base", "sig="}},
@@ -55,6 +57,21 @@ var (
 	userChars     = setOf(alphanumeric + "_.-+%@~${}")
 	valueEnds     = setOf(" \t\r\n\"'`\x00")
 )
+
+var urlSafeChars = setOf(alphanumeric + "_-")
+
+// findTelegramToken finds a bot's id, a colon and its key. The stock rule needs
+// the word telegram beside them.
+func findTelegramToken(text []byte, colon, _ int) span {
+	const shortestID, longestID, keyLength = 6, 16, 35
+	start := digits.skipBack(text, colon, longestID)
+	end := urlSafeChars.skip(text, colon+1, keyLength+2)
+	key := text[colon+1 : end]
+	if colon-start < shortestID || len(key) < keyLength-1 || len(key) > keyLength || !hasPrefixAt(key, 0, "AA") || !random(key) {
+		return span{}
+	}
+	return span{start: start, end: end}
+}
 
 // findURLPassword finds the password in scheme://user:password@host.
 func findURLPassword(text []byte, _, authority int) span {

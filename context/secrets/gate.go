@@ -87,7 +87,10 @@ func report(name string, text []byte, spans []span) []Finding {
 	for _, s := range spans {
 		line += bytes.Count(text[counted:s.start], []byte("\n"))
 		counted = s.start
-		findings = append(findings, Finding{File: name, Line: line, Rule: s.rule.ID, Fingerprint: s.fingerprint})
+		finding := Finding{File: name, Line: line, Rule: s.rule.ID, Fingerprint: s.fingerprint}
+		if len(findings) == 0 || findings[len(findings)-1] != finding {
+			findings = append(findings, finding)
+		}
 	}
 	return findings
 }

@@ -42,6 +42,29 @@ func findPassword(text []byte, keyword, end int) span {
 	return a.whole(text)
 }
 
+var (
+	configPath = lazyRegexp(`(?i)\.(?:ya?ml|ini|cfg|cnf|conf|properties|env)(?:\.(?:example|sample|dist|template))?$`)
+	// referencePattern is the code that configuration does hold: a lookup, a call or a variable's name.
+	referencePattern = lazyRegexp(`^[a-z_][a-z0-9_]*(?:\.[A-Za-z_]|[(\[]|::|->)|(?i:passw|secret|cred|vault|env|config)` +
+		`|^(?:ENC|AES|DES)\w*\(|^(?i:n?(?:var)?char2?|string|text)\(`)
+)
+
+// findConfigPassword finds a password such as Blue.Heron42 or Tr0ub(4dor. In
+// source it would be an expression, but as a whole setting it is a literal.
+func findConfigPassword(text []byte, keyword, end int) span {
+	a, ok := assignmentAt(text, keyword, end)
+	if !ok || a.quoted || a.prose || !a.code(text) {
+		return span{}
+	}
+	value := a.in(text)
+	next := blanks.skip(text, a.end, 64)
+	endsLine := next == len(text) || text[next] == '\n' || text[next] == '\r' || text[next] == '#'
+	if !endsLine || !alnums[value[0]] || !digits.any(value) || referencePattern().Match(value) || !passwordLike(value) {
+		return span{}
+	}
+	return a.span
+}
+
 // bareWordIsPassword tells an unquoted word from the name of a variable or type.
 func bareWordIsPassword(text []byte, a assignment, shortName bool) bool {
 	value := a.in(text)

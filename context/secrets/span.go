@@ -49,7 +49,7 @@ func outsideMarkers(text []byte, spans []span) []span {
 	})
 }
 
-// repeats finds every occurrence of the values at spans, in one pass.
+// repeats finds the other occurrences of the values at spans, which are in order, in one pass.
 func repeats(text []byte, spans []span) []span {
 	const shortest, standsAlone, longest = 6, 12, 4096
 	var firstPair [1 << 16]bool
@@ -71,8 +71,11 @@ func repeats(text []byte, spans []span) []span {
 		if !firstPair[int(text[i])<<8|int(text[i+1])] {
 			continue
 		}
+		for len(spans) > 1 && spans[0].start < i {
+			spans = spans[1:]
+		}
 		for _, n := range lengths[[shortest]byte(text[i:])] {
-			if i+n > len(text) {
+			if i+n > len(text) || spans[0].start == i && spans[0].end == i+n {
 				continue
 			}
 			s, ok := values[string(text[i:i+n])]
