@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"sync"
 	"time"
 
 	"chatgpt-pro/context/secrets"
@@ -25,6 +26,8 @@ const (
 	defaultName          = "repo-context"
 	defaultMaxFileBytes  = 120_000
 	defaultMaxTotalBytes = 1_500_000
+	defaultBudget        = 100_000
+	mostFiles            = 250_000
 	// largestFile caps MaxFileBytes, because a file is scanned whole, in memory.
 	largestFile = 64 << 20
 
@@ -48,6 +51,7 @@ type Options struct {
 	Prompt   string // the files that it points at are chosen first
 	CacheDir string // "" keeps no cache
 	// Given is the redacted text, by path, that the conversation has. Non-nil makes a follow-up.
+	// Keys below .devspace/ are the bundle's own notes: hand back the whole of Bundle.Given.
 	Given    map[string]string
 	Remember bool // fill in Bundle.Given
 }
@@ -72,23 +76,24 @@ func Build(ctx context.Context, opts Options) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := r.Files(ctx)
+	j, err := newJob(r, opts)
 	if err != nil {
 		return nil, err
 	}
-	head, err := r.Head(ctx)
-	if err != nil {
+	if err := j.list(ctx); err != nil {
 		return nil, err
 	}
 	b, err := create(r.Root, opts)
 	if err != nil {
 		return nil, err
 	}
-	b.Manifest.Commit = head.Commit
-	if err := b.write(ctx, newReader(r.Root, opts), files); err != nil {
+	if err := b.write(ctx, j); err != nil {
 		_ = os.RemoveAll(b.Dir) // the first failure is the one to report
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
+		}
+		if _, coded := errors.AsType[*fault.Error](err); coded {
+			return nil, err
 		}
 		return nil, fault.Wrap(err, "context.bundle_failed", "cannot write the bundle", "check the free disk space and the permissions of .devspace")
 	}
@@ -107,6 +112,10 @@ func (o *Options) complete() error {
 	}
 	o.MaxFileBytes = min(cmp.Or(o.MaxFileBytes, defaultMaxFileBytes), largestFile)
 	o.MaxTotalBytes = cmp.Or(o.MaxTotalBytes, defaultMaxTotalBytes)
+	if o.Budget == 0 && o.MaxFileBytes <= defaultMaxFileBytes && o.MaxTotalBytes <= defaultMaxTotalBytes {
+		o.Budget = defaultBudget
+	}
+	o.Budget = max(o.Budget, 0) // from here on, 0 is no bound
 	if o.Gate == nil {
 		o.Gate = secrets.NewGate()
 	}
@@ -136,11 +145,29 @@ func create(root string, opts Options) (*Bundle, error) {
 	}
 }
 
-func (b *Bundle) write(ctx context.Context, reader *reader, files []repo.File) error {
-	if err := b.writeContext(ctx, reader, files); err != nil {
+func (b *Bundle) write(ctx context.Context, j *job) error {
+	spool := filepath.Join(b.Dir, "sections")
+	if err := writeFile(spool, func(w io.Writer) error { return j.choose(ctx, w) }); err != nil {
 		return err
 	}
-	b.Manifest.total()
+	var saving sync.WaitGroup
+	defer saving.Wait()
+	saving.Go(func() { j.cache.save(len(j.files)) })
+	head, err := j.fit()
+	if err != nil {
+		return err
+	}
+	j.describe(&b.Manifest, head)
+	if j.BlockSecrets && !b.Manifest.SecurityScan.OK {
+		return secrets.Blocked(b.Manifest.SecurityScan.Findings)
+	}
+	if err := b.writeContext(head, spool, j.sections()); err != nil {
+		return err
+	}
+	b.Unchanged = j.followUp() && len(j.sections())+len(j.gone)+len(j.missed()) == 0
+	if j.Remember {
+		b.Given = j.remember()
+	}
 	if err := store.SaveJSON(b.ManifestPath, b.Manifest); err != nil {
 		return err
 	}

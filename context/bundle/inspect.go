@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 
 	"chatgpt-pro/context/secrets"
@@ -15,9 +16,8 @@ import (
 
 // inspector decides what can be decided about a path without opening it.
 type inspector struct {
-	root         string
-	maxFileBytes int64
-	linkedDirs   map[string]bool
+	root       string
+	linkedDirs sync.Map
 }
 
 // inspect returns included for a file that is worth reading. Links are never followed.
@@ -47,8 +47,6 @@ func (in *inspector) inspect(file repo.File) (fs.FileInfo, Reason) {
 		return nil, notRegular
 	case secrets.SecretPath(file.Path):
 		return info, secretPath
-	case info.Size() > in.maxFileBytes:
-		return info, overFileLimit
 	}
 	return info, included
 }
@@ -58,16 +56,18 @@ func (in *inspector) behindLink(dir string) bool {
 	if dir == "." {
 		return false
 	}
-	linked, known := in.linkedDirs[dir]
-	if !known {
-		_, err := os.Readlink(filepath.Join(in.root, dir))
-		linked = err == nil || in.behindLink(path.Dir(dir))
-		in.linkedDirs[dir] = linked
+	if linked, known := in.linkedDirs.Load(dir); known {
+		return linked == true
 	}
+	_, err := os.Readlink(filepath.Join(in.root, dir))
+	linked := err == nil || in.behindLink(path.Dir(dir))
+	in.linkedDirs.Store(dir, linked)
 	return linked
 }
 
-// isToolState matches .devspace at any depth, where earlier prompts and even a browser profile may lie.
+// isToolState matches .devspace at any depth, where earlier prompts and even a browser profile may lie,
+// and .git, which only a named file can reach.
 func isToolState(slashPath string) bool {
-	return strings.Contains("/"+strings.ToLower(slashPath), "/.devspace/")
+	lower := "/" + strings.ToLower(slashPath)
+	return strings.Contains(lower, "/.devspace/") || strings.Contains(lower, "/.git/")
 }

@@ -18,6 +18,10 @@ const (
 	included      Reason = "included"
 	overFileLimit Reason = "max_file_bytes"
 	overTotal     Reason = "max_total_bytes"
+	overBudget    Reason = "budget"
+	filtered      Reason = "filtered"
+	alreadyGiven  Reason = "already_given"
+	passedOver    Reason = "left_out_before"
 	secretPath    Reason = "secret_path"
 	binary        Reason = "binary"
 	notUTF8       Reason = "not_utf8"
@@ -33,16 +37,19 @@ const (
 var explanations = map[Reason]string{
 	overFileLimit: "larger than the limit for one file",
 	overTotal:     "no room was left within the limit for all files",
-	secretPath:    "the name is that of a file which holds secrets",
+	overBudget:    "no room was left within the token budget",
+	filtered:      "not chosen by --include and --exclude",
+	passedOver:    "did not fit earlier in the conversation, and is not asked for now",
+	secretPath:    "the name is, or was, that of a file which holds secrets",
 	binary:        "binary, or UTF-16 without a byte order mark",
-	notUTF8:       "text in an encoding other than UTF-8 or UTF-16",
+	notUTF8:       "text in an encoding other than UTF-8 or UTF-16, which --encoding can name",
 	symlink:       "a symbolic link, or behind one",
 	submodule:     "another git repository",
 	notRegular:    "a folder, pipe, socket or device",
 	unreadable:    "could not be read",
 	deleted:       "tracked by git, but deleted from the working tree",
 	notCheckedOut: "outside the sparse checkout",
-	toolState:     "chatgpt-pro's own records",
+	toolState:     "git's or chatgpt-pro's own records",
 }
 
 // Manifest is manifest.json.
@@ -57,6 +64,13 @@ type Manifest struct {
 	ContextFile   string       `json:"contextFile"`
 	ContextSHA256 string       `json:"contextSha256"`
 	ContextBytes  int64        `json:"contextBytes"`
+	Tokens        int          `json:"tokens"` // of repo-context.md, in o200k
+	Budget        int          `json:"budget"` // 0 for none
+	Warnings      []string     `json:"warnings,omitempty"`
+	FollowUp      bool         `json:"followUp,omitempty"`
+	Deleted       []string     `json:"deleted,omitempty"` // since the conversation's last bundle
+	DiffRevision  string       `json:"diffRevision,omitempty"`
+	Diffs         []File       `json:"diffs,omitempty"` // against DiffRevision, by path
 	SecurityScan  SecurityScan `json:"securityScan"`
 	LOC           LOC          `json:"loc"`
 	Files         []File       `json:"files"` // by path
@@ -72,7 +86,7 @@ type SecurityScan struct {
 	Findings       []secrets.Finding `json:"findings"`
 }
 
-// LOC is the size of all listed files. Only text within MaxFileBytes has its lines counted.
+// LOC is the size of all listed files. Only text that was read has its lines counted.
 type LOC struct {
 	Files  int        `json:"files"`
 	Bytes  int64      `json:"bytes"`
@@ -89,15 +103,26 @@ type FileSize struct {
 
 // File is one path that git sees.
 type File struct {
-	Path  string `json:"file"`
-	Bytes int64  `json:"bytes"`
-	Lines int    `json:"lines"`
+	Path   string `json:"file"`
+	Bytes  int64  `json:"bytes"`
+	Lines  int    `json:"lines"`
+	Tokens int    `json:"tokens,omitempty"` // of an included section, with its heading
+	Change Change `json:"change,omitempty"`
 	// SHA256 is that of an included file, or of its redacted text: a secret could be guessed from the original's.
 	SHA256 string `json:"sha256,omitempty"`
 	// NoFinalNewline says that the newline after the last line is the bundle's and not the file's.
 	NoFinalNewline bool      `json:"noFinalNewline,omitempty"`
 	Context        Placement `json:"context"`
 }
+
+// Change is how a file differs from the diff's revision, or from what the conversation has.
+type Change string
+
+const (
+	added    Change = "added"
+	modified Change = "modified"
+	removed  Change = "deleted"
+)
 
 // Placement locates a file's body in repo-context.md. Lines end with LF and
 // count from 1; the range is inclusive, so an empty file ends at StartLine-1.
@@ -106,6 +131,7 @@ type Placement struct {
 	StartLine int    `json:"startLine,omitempty"`
 	EndLine   int    `json:"endLine,omitempty"`
 	Reason    Reason `json:"reason"`
+	Diff      bool   `json:"diff,omitempty"` // the lines are a diff, not the text
 }
 
 // Directory totals the files at any depth below a folder, and spans the bodies of those included.
@@ -122,8 +148,54 @@ func newManifest(b *Bundle, root string, at time.Time, opts Options) Manifest {
 	return Manifest{
 		SchemaVersion: manifestVersion, ID: b.ID, CreatedAt: at.UTC().Format("2006-01-02T15:04:05.000Z"),
 		RepoRoot: root, MaxFileBytes: opts.MaxFileBytes, MaxTotalBytes: opts.MaxTotalBytes, ContextFile: b.ContextPath,
+		Budget: opts.Budget, FollowUp: opts.Given != nil,
 		SecurityScan: SecurityScan{Findings: []secrets.Finding{}}, Files: []File{}, Directories: []Directory{},
 	}
+}
+
+// describe fills in the manifest, once the choice is final.
+func (j *job) describe(m *Manifest, head []byte) {
+	m.Commit, m.DiffRevision, m.Deleted, m.Tokens = j.commit, j.revision(), j.gone, j.tokens(head)
+	m.Warnings = j.warnings(m.Tokens)
+	line := countLines(head)
+	for _, e := range j.sections() {
+		e.Context.Included = true
+		e.Context.StartLine = line + linesBeforeBody + 1
+		e.Context.EndLine = e.Context.StartLine + e.bodyLines - 1
+		line = e.Context.EndLine + 1
+	}
+	m.Files, m.Diffs = records(j.files), records(j.diffs)
+	m.SecurityScan.Findings = j.findings()
+	m.total()
+}
+
+func records(entries []*entry) []File {
+	files := make([]File, len(entries))
+	for i, e := range entries {
+		if files[i] = e.File; !e.Context.Included {
+			files[i].SHA256, files[i].Tokens, files[i].NoFinalNewline, files[i].Context.Diff = "", 0, false, false
+		}
+	}
+	return files
+}
+
+// findings lists what was redacted from the names and the texts that go out.
+func (j *job) findings() []secrets.Finding {
+	all, seen := []secrets.Finding{}, map[secrets.Finding]bool{}
+	for _, e := range slices.Concat(j.files, j.diffs) {
+		var found []secrets.Finding
+		if e.in() {
+			found = slices.Concat(e.findingsInName, e.findingsInBody)
+		} else if !j.followUp() || e.Change != "" {
+			found = e.findingsInName
+		}
+		for _, finding := range found {
+			if !seen[finding] {
+				seen[finding], all = true, append(all, finding)
+			}
+		}
+	}
+	return all
 }
 
 // total derives the sums from Files.

@@ -1,5 +1,18 @@
 package bundle
 
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"chatgpt-pro/internal/fault"
+)
+
 // Selection says which of the repository's files are wanted.
 type Selection struct {
 	// Include and Exclude hold paths that exist, absolute or relative to the
@@ -17,4 +30,93 @@ type Selection struct {
 	Encoding string `json:"encoding,omitempty"`
 	// BlockSecrets refuses a bundle that would need redacting.
 	BlockSecrets bool `json:"blockSecrets,omitempty"`
+}
+
+// filter applies Include and Exclude.
+type filter struct{ include, exclude []pattern }
+
+// pattern matches a path, or any folder above it.
+type pattern struct{ typed, literal, glob string }
+
+func newFilter(root string, s Selection) (f filter, err error) {
+	if f.include, err = patterns(root, s.Include); err == nil {
+		f.exclude, err = patterns(root, s.Exclude)
+	}
+	return f, err
+}
+
+func patterns(root string, all []string) ([]pattern, error) {
+	var parsed []pattern
+	for _, typed := range all {
+		name, inside := relative(root, typed)
+		if _, err := os.Lstat(filepath.Join(root, name)); inside && err == nil {
+			parsed = append(parsed, pattern{typed: typed, literal: name})
+			continue
+		}
+		if !inside || !doublestar.ValidatePattern(name) {
+			return nil, fault.New("context.pattern_invalid", fmt.Sprintf("%.200q is neither a path in the repository nor a valid glob", typed),
+				"give a path below "+root+", or a glob such as 'src/**/*.go'")
+		}
+		if !strings.Contains(strings.TrimSuffix(filepath.ToSlash(typed), "/"), "/") {
+			name = "**/" + name
+		}
+		parsed = append(parsed, pattern{typed: typed, glob: name})
+	}
+	return parsed, nil
+}
+
+// relative turns what the user typed into a slash path from the root.
+func relative(root, typed string) (name string, inside bool) {
+	name = typed
+	if filepath.IsAbs(typed) {
+		name, _ = filepath.Rel(root, typed) // "" is not local
+		// The root has its links resolved, and the user's spelling of it may not.
+		for dir := filepath.Clean(typed); !filepath.IsLocal(name) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			if resolved, err := filepath.EvalSymlinks(dir); err == nil && resolved == root {
+				name, _ = filepath.Rel(dir, typed)
+			}
+		}
+	}
+	return filepath.ToSlash(filepath.Clean(name)), filepath.IsLocal(name)
+}
+
+func (p pattern) matches(name string) bool {
+	for ; name != "." && name != "/"; name = path.Dir(name) {
+		if name == p.literal || p.glob != "" && doublestar.MatchUnvalidated(p.glob, name) {
+			return true
+		}
+	}
+	return p.literal == "."
+}
+
+func (f filter) wants(name string) bool {
+	matches := func(p pattern) bool { return p.matches(name) }
+	return (len(f.include) == 0 || slices.ContainsFunc(f.include, matches)) && !slices.ContainsFunc(f.exclude, matches)
+}
+
+// checkIncludes catches a typo before it becomes a question asked without its files.
+func (f filter) checkIncludes(entries []*entry) error {
+	for _, p := range f.include {
+		if !slices.ContainsFunc(entries, func(e *entry) bool { return p.matches(e.source) }) {
+			return fault.New("context.include_unmatched", fmt.Sprintf("--include %.200q matches no file that git sees", p.typed),
+				"check the spelling from the repository's root; a file that git ignores needs --file")
+		}
+	}
+	return nil
+}
+
+// refuseNamed is the fault for a named file that cannot go in.
+func refuseNamed(name string, reason Reason) error {
+	code, why, next := "context.file_unusable", explanations[reason], "name a text file of up to 64 MiB, or attach this one with --upload-file"
+	switch reason {
+	case deleted, notCheckedOut:
+		code, why, next = "context.file_missing", "no such file", "check the spelling from the repository's root"
+	case secretPath, toolState:
+		code, next = "context.file_secret", "copy what is safe to send into another file"
+	case notUTF8:
+		next = "name its encoding with --encoding"
+	case notRegular:
+		next = "name a file, or choose a folder with --include"
+	}
+	return fault.New(code, fmt.Sprintf("--file %.200q cannot go in: %s", name, why), next)
 }

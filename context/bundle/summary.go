@@ -8,7 +8,10 @@ import (
 	"chatgpt-pro/context/secrets"
 )
 
-const namedPerReason = 10
+const (
+	namedPerReason = 10
+	largestShown   = 5
+)
 
 // Summary is a bundle in brief.
 type Summary struct {
@@ -25,6 +28,7 @@ type Summary struct {
 	Tokens       int               `json:"tokens"`
 	Budget       int               `json:"budget"` // 0 for none
 	Largest      []Item            `json:"largest"`
+	Warnings     []string          `json:"warnings,omitempty"`
 	FollowUp     bool              `json:"followUp"`
 	// Changed, Added and Deleted count what a follow-up reports, or else what the diff does.
 	Changed int `json:"changed"`
@@ -49,18 +53,46 @@ type Omission struct {
 // Summary says where the bundle is, what it holds, and what was left out or redacted.
 func (b *Bundle) Summary() Summary {
 	m := &b.Manifest
-	return Summary{
+	s := Summary{
 		ID: b.ID, Dir: b.Dir, Manifest: b.ManifestPath, Context: b.ContextPath, Zip: b.ZipPath,
 		ContextBytes: m.ContextBytes, LOC: LOC{Files: m.LOC.Files, Bytes: m.LOC.Bytes, Lines: m.LOC.Lines},
-		Included: m.includedCount(), LeftOut: m.omissions(), Redacted: m.SecurityScan.Findings,
+		Included: m.includedCount(), LeftOut: omissions(m.Files), Redacted: m.SecurityScan.Findings,
+		Tokens: m.Tokens, Budget: m.Budget, Largest: m.largest(), Warnings: m.Warnings, FollowUp: m.FollowUp,
 	}
+	changes := m.Diffs
+	if m.FollowUp {
+		changes = m.Files
+	}
+	counts := map[Change]int{}
+	for _, file := range changes {
+		if file.Context.Included {
+			counts[file.Change]++
+		}
+	}
+	s.Changed, s.Added, s.Deleted = counts[modified], counts[added], counts[removed]+len(m.Deleted)
+	return s
 }
 
-func (m *Manifest) omissions() []Omission {
+func (m *Manifest) largest() []Item {
+	items := []Item{}
+	add := func(files []File, suffix string) {
+		for _, file := range files {
+			if file.Context.Included {
+				items = append(items, Item{printable(file.Path) + suffix, file.Tokens})
+			}
+		}
+	}
+	add(m.Files, "")
+	add(m.Diffs, " (diff)")
+	slices.SortStableFunc(items, func(a, b Item) int { return cmp.Compare(b.Tokens, a.Tokens) })
+	return items[:min(len(items), largestShown)]
+}
+
+func omissions(all []File) []Omission {
 	byReason := map[Reason][]File{}
-	for _, file := range m.Files {
-		if !file.Context.Included {
-			byReason[file.Context.Reason] = append(byReason[file.Context.Reason], file)
+	for _, file := range all {
+		if reason := file.Context.Reason; reason != included && reason != alreadyGiven {
+			byReason[reason] = append(byReason[reason], file)
 		}
 	}
 	omissions := []Omission{}

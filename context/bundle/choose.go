@@ -1,0 +1,172 @@
+package bundle
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"chatgpt-pro/internal/fault"
+)
+
+const (
+	longestToken   = 128 // bytes, in o200k
+	leastPerHeader = 6   // tokens, for a heading and its fences
+)
+
+// choose takes entries in order of worth while they fit, and spools their sections.
+func (j *job) choose(ctx context.Context, spool io.Writer) error {
+	candidates, err := j.rank(ctx)
+	if err != nil {
+		return err
+	}
+	j.byteRoom.Store(j.MaxTotalBytes)
+	j.tokenRoom.Store(math.MaxInt64 / longestToken)
+	if j.Budget > 0 {
+		j.tokenRoom.Store(int64(j.Budget - j.reserve()))
+	}
+	admit := func(e *entry) error { return j.admit(spool, e) }
+	firstOther := 0
+	for firstOther < len(candidates) && candidates[firstOther].tier == named {
+		firstOther++
+	}
+	if err := inOrder(ctx, candidates[:firstOther], j.load, admit); err != nil {
+		return err
+	}
+	if err := j.chooseDiffs(ctx, admit); err != nil {
+		return err
+	}
+	return inOrder(ctx, candidates[firstOther:], j.load, admit)
+}
+
+// reserve returns about what the overview will take, folding a tree that alone exceeds the budget.
+func (j *job) reserve() int {
+	count := j.cache.count(j.overview())
+	if count > j.Budget && !j.followUp() {
+		j.foldedTree = foldedTree(j.files, j.Budget/4)
+		count = j.cache.count(j.overview())
+	}
+	return count
+}
+
+func (j *job) load(e *entry) {
+	if e.Context.Reason = j.hopeless(e); !e.in() {
+		return
+	}
+	if e.Context.Reason = j.loadFile(e); !e.in() {
+		return
+	}
+	if j.Remember {
+		e.text = string(e.body)
+	}
+	if j.followUp() {
+		j.shorten(e)
+	}
+}
+
+// hopeless rules a surveyed file out by its size alone, which spares scanning it.
+func (j *job) hopeless(e *entry) Reason {
+	_, given := j.Given[e.Path]
+	switch {
+	case given || e.tier == named || e.change != nil:
+	case e.Bytes > (j.tokenRoom.Load()-leastPerHeader)*longestToken:
+		return overBudget
+	case e.Bytes > j.byteRoom.Load():
+		return overTotal
+	}
+	return included
+}
+
+// admit spends the limits. It runs in order, so the outcome does not depend on which core was quicker.
+func (j *job) admit(spool io.Writer, e *entry) error {
+	parts := [][]byte{e.opening, e.body, e.closing}
+	e.bodyLines, e.NoFinalNewline = countLines(e.body), lacksFinalNewline(e.body)
+	e.section = section{fence: e.fence}
+	if e.tier == named && !e.in() {
+		return refuseNamed(e.Path, e.Context.Reason)
+	}
+	if e.Context.Reason = j.verdict(e); !e.in() {
+		e.text = ""
+		return nil
+	}
+	j.byteRoom.Add(-e.cost)
+	j.tokenRoom.Add(-int64(e.Tokens))
+	j.admitted = append(j.admitted, e)
+	e.spooled.offset = j.spoolBytes
+	for _, part := range parts {
+		if _, err := spool.Write(part); err != nil {
+			return err
+		}
+		e.spooled.size += int64(len(part))
+	}
+	j.spoolBytes += e.spooled.size
+	return nil
+}
+
+func (j *job) verdict(e *entry) Reason {
+	// Loading saw the rooms at some earlier moment, so ask again.
+	switch hopeless := j.hopeless(e); {
+	case e.tier == named, !e.in() && e.Context.Reason != overTotal:
+		return e.Context.Reason
+	case hopeless != included:
+		return hopeless
+	case e.cost > j.MaxFileBytes:
+		return overFileLimit
+	case int64(e.Tokens) > j.tokenRoom.Load():
+		return overBudget
+	case e.cost > j.byteRoom.Load():
+		return overTotal
+	}
+	return e.Context.Reason
+}
+
+// fit returns the overview. That grows with what is left out, so the least worthy sections may have to make way.
+func (j *job) fit() ([]byte, error) {
+	for {
+		head := j.overview()
+		if j.Budget == 0 {
+			return head, nil
+		}
+		excess := j.tokens(head) - j.Budget
+		if excess <= 0 {
+			return head, nil
+		}
+		if j.drop(excess) {
+			continue
+		}
+		if len(j.admitted) > 0 {
+			return head, nil // named files go all the same
+		}
+		if j.foldedTree == nil && !j.followUp() {
+			j.foldedTree = foldedTree(j.files, j.Budget/4)
+			continue
+		}
+		return nil, fault.New("context.budget_too_small",
+			fmt.Sprintf("the bundle's overview alone takes %d tokens, and the budget is %d", j.Budget+excess, j.Budget), "raise --budget")
+	}
+}
+
+func (j *job) drop(tokens int) (dropped bool) {
+	for _, e := range slices.Backward(j.admitted) {
+		if tokens <= 0 || e.tier == named {
+			break
+		}
+		e.Context.Reason, tokens, dropped = overBudget, tokens-e.Tokens, true
+		j.admitted = j.admitted[:len(j.admitted)-1]
+	}
+	return dropped
+}
+
+func (j *job) warnings(tokens int) (warnings []string) {
+	if j.foldedTree != nil {
+		warnings = append(warnings, "the full tree alone exceeds the budget, so the bundle shows folders only; the manifest lists every file")
+	}
+	if j.Budget > 0 && tokens > j.Budget {
+		warnings = append(warnings, fmt.Sprintf("the named files take the bundle %d tokens over its budget", tokens-j.Budget))
+	}
+	if count := len(j.missedDiffs()); count > 0 {
+		warnings = append(warnings, fmt.Sprintf("the diff leaves out %d changed files; the manifest says why", count))
+	}
+	return warnings
+}

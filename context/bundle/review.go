@@ -1,0 +1,199 @@
+package bundle
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"chatgpt-pro/context/secrets"
+	"chatgpt-pro/internal/diff"
+	"chatgpt-pro/internal/repo"
+)
+
+const (
+	largestDiffed = 4 << 20 // either side of a diff against a revision
+	diffsAtOnce   = 64      // bounds the old texts in memory
+)
+
+// addDiffs lists a diff for each wanted file that differs from the revision.
+func (j *job) addDiffs(ctx context.Context) error {
+	if j.Diff == "" {
+		return nil
+	}
+	changes, err := j.repo.Changes(ctx, j.Diff)
+	if err != nil {
+		return err
+	}
+	var secretBlobs []string
+	for _, change := range changes {
+		wasSecret := secrets.SecretPath(change.OldPath)
+		if wasSecret && change.Path == "" {
+			secretBlobs = append(secretBlobs, change.Blob)
+		}
+		e := j.newDiff(change)
+		if wasSecret {
+			e.Context.Reason = secretPath
+		}
+		i, listed := j.find(change.Path)
+		if listed && wasSecret {
+			j.files[i].Context.Reason = secretPath
+		}
+		if listed {
+			j.files[i].raise(reviewed)
+		}
+		if !isToolState(e.source) && (j.filter.wants(e.source) || listed && j.files[i].tier == named) {
+			j.diffs = append(j.diffs, e)
+		}
+	}
+	slices.SortStableFunc(j.diffs, func(a, b *entry) int { return strings.Compare(a.source, b.source) })
+	return j.noteSecretContents(ctx, secretBlobs)
+}
+
+func (j *job) newDiff(change repo.Change) *entry {
+	e := &entry{source: cmp.Or(change.Path, change.OldPath), change: &change, limit: largestDiffed, worth: worth{tier: reviewed}}
+	e.Change, e.Context = modified, Placement{Reason: included, Diff: true}
+	if change.Path == "" {
+		e.Change = removed
+		return e
+	}
+	if change.OldPath == "" {
+		e.Change = added
+	}
+	file := repo.File{Path: change.Path}
+	if i, listed := j.find(change.Path); listed {
+		file.Kind = j.files[i].kind
+	}
+	if e.info, e.Context.Reason = j.inspect(file); e.info != nil {
+		e.Bytes = e.info.Size()
+	}
+	if e.in() && e.Bytes > e.limit {
+		e.Context.Reason = overFileLimit
+	}
+	return e
+}
+
+// noteSecretContents catches a secret file that was moved without telling git.
+func (j *job) noteSecretContents(ctx context.Context, ids []string) error {
+	blobs, err := j.blobs(ctx, ids)
+	j.secretContents = map[[sha256.Size]byte]bool{}
+	for _, blob := range blobs {
+		j.secretContents[sha256.Sum256(blob)] = len(bytes.TrimSpace(blob)) > 0
+	}
+	return err
+}
+
+func (j *job) blobs(ctx context.Context, ids []string) (map[string][]byte, error) {
+	if ids = slices.DeleteFunc(ids, func(id string) bool { return id == "" }); len(ids) == 0 {
+		return nil, nil
+	}
+	return j.repo.Blobs(ctx, ids, largestDiffed)
+}
+
+func (j *job) chooseDiffs(ctx context.Context, admit func(*entry) error) error {
+	for batch := range slices.Chunk(byWorth(j.diffs), diffsAtOnce) {
+		var ids []string
+		for _, e := range batch {
+			ids = append(ids, e.change.Blob)
+		}
+		blobs, err := j.blobs(ctx, ids)
+		if err != nil {
+			return err
+		}
+		if err := inOrder(ctx, batch, func(e *entry) { e.Context.Reason = j.loadDiff(e, blobs) }, admit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// loadDiff compares whole texts that are already redacted: a hunk could cut a secret from what gives it away.
+func (j *job) loadDiff(e *entry, blobs map[string][]byte) Reason {
+	var before, after side
+	reason := included
+	if e.change.OldPath != "" {
+		raw, fetched := blobs[e.change.Blob]
+		if !fetched && e.change.Blob == "" {
+			return submodule
+		} else if !fetched {
+			return overFileLimit
+		}
+		if before, reason = j.side(e.change.OldPath, raw); reason != included {
+			return reason
+		}
+	}
+	if e.change.Path != "" {
+		raw, reason := j.read(e)
+		if reason == included {
+			after, reason = j.side(e.change.Path, raw)
+		}
+		if reason != included {
+			return reason
+		}
+	}
+	body := compare(before, after)
+	if given, known := j.Given[e.key()]; known && given == string(body) {
+		return alreadyGiven
+	}
+	if secrets.HasMarker(body) {
+		e.findingsInBody = slices.Concat(before.findings, after.findings)
+	}
+	e.setDiff("Diff", body)
+	if e.Lines = countLines(body); j.Remember {
+		e.text = string(body)
+	}
+	return included
+}
+
+func (e *entry) setDiff(title string, body []byte) {
+	e.section = newSection(title+": "+printable(e.Path), "diff", body)
+	e.Tokens, e.cost, e.Context.Diff = e.count(), int64(len(body)), true
+}
+
+// side is one end of a diff, redacted. An absent one has no name.
+type side struct {
+	name     string
+	text     []byte
+	findings []secrets.Finding
+}
+
+func (j *job) side(source string, raw []byte) (side, Reason) {
+	decoded, reason := j.decode(raw)
+	name, inName := j.redactName(source)
+	redacted, inText := j.Gate.Redact(name, decoded)
+	return side{name, redacted, append(inName, inText...)}, reason
+}
+
+func compare(before, after side) []byte {
+	// Git may store with LF what it checks out with CRLF, and then every line would differ.
+	crlf := []byte("\r\n")
+	if len(before.text) > 0 && !bytes.Contains(before.text, crlf) && bytes.Count(after.text, crlf) == bytes.Count(after.text, crlf[1:]) {
+		after.text = bytes.ReplaceAll(after.text, crlf, crlf[1:])
+	}
+	if body := diff.Unified(before.name, after.name, before.text, after.text); len(body) > 0 {
+		return body
+	}
+	switch {
+	case before.name == after.name:
+		return []byte("only the mode, the line endings or a redacted value changed\n")
+	case before.name == "" || after.name == "":
+		return []byte("an empty file was added or deleted\n")
+	}
+	return fmt.Appendf(nil, "rename from %s\nrename to %s\n", printable(before.name), printable(after.name))
+}
+
+// revision is Diff as it may be shown.
+func (j *job) revision() string {
+	if j.Diff == "" {
+		return ""
+	}
+	shown, _ := j.redactName(j.Diff)
+	return shown
+}
+
+func (j *job) missedDiffs() []*entry {
+	return slices.DeleteFunc(slices.Clone(j.diffs), func(e *entry) bool { return e.in() || e.Context.Reason == alreadyGiven })
+}

@@ -1,0 +1,12 @@
+package secrets
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Version is the same for gates that judge every text alike. It is for cache keys.
+func (g *Gate) Version() string {
+	return RulesVersion() + " " + strings.Join(slices.Sorted(maps.Keys(g.allowed)), " ")
+}
