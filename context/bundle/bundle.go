@@ -150,14 +150,14 @@ func (b *Bundle) write(ctx context.Context, j *job) error {
 	if err := writeFile(spool, func(w io.Writer) error { return j.choose(ctx, w) }); err != nil {
 		return err
 	}
-	var saving sync.WaitGroup
-	defer saving.Wait()
-	saving.Go(func() { j.cache.save(len(j.files)) })
 	head, err := j.fit()
 	if err != nil {
 		return err
 	}
 	j.describe(&b.Manifest, head)
+	var saving sync.WaitGroup
+	defer saving.Wait()
+	saving.Go(func() { j.cache.save(len(j.files)) })
 	if j.BlockSecrets && !b.Manifest.SecurityScan.OK {
 		return secrets.Blocked(b.Manifest.SecurityScan.Findings)
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,8 +19,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"chatgpt-pro/context/secrets"
+	"chatgpt-pro/context/tokens"
 	"chatgpt-pro/internal/fault"
-	"chatgpt-pro/internal/repo"
 )
 
 // folder returns a plain folder with the files, and hides the user's git settings.
@@ -29,12 +30,17 @@ func folder(t *testing.T, files map[string]string) string {
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	dir := t.TempDir()
+	write(t, dir, files)
+	return dir
+}
+
+func write(t *testing.T, dir string, files map[string]string) {
+	t.Helper()
 	for name, content := range files {
 		path := filepath.Join(dir, name)
 		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
 		require.NoError(t, os.WriteFile(path, []byte(content), 0o644))
 	}
-	return dir
 }
 
 func git(t *testing.T, dir string, args ...string) {
@@ -57,7 +63,15 @@ func build(t *testing.T, opts Options) *Bundle {
 	t.Helper()
 	b, err := Build(t.Context(), opts)
 	require.NoError(t, err)
+	require.Equal(t, tokens.Count([]byte(read(t, b.ContextPath))), b.Manifest.Tokens, "every bundle's count is exact")
 	return b
+}
+
+func refusal(t *testing.T, opts Options) string {
+	t.Helper()
+	_, err := Build(t.Context(), opts)
+	require.Error(t, err)
+	return fault.From(err).Code
 }
 
 func read(t *testing.T, path string) string {
@@ -200,8 +214,8 @@ func TestLimitsLeaveOutWholeFiles(t *testing.T) {
 	dir := folder(t, map[string]string{"a": "12345", "b": "123456", "c": "1234", "d": "123", "huge": ""})
 	require.NoError(t, os.Truncate(filepath.Join(dir, "huge"), 2<<30))
 	b := build(t, Options{Dir: dir, MaxFileBytes: 5, MaxTotalBytes: 8, NoZip: true})
-	assert.Equal(t, map[string]Reason{"a": included, "b": overFileLimit, "c": overTotal, "d": included, "huge": overFileLimit}, reasons(b))
-	assert.Contains(t, read(t, b.ContextPath), "c  [left out: max_total_bytes]\n")
+	assert.Equal(t, map[string]Reason{"a": overTotal, "b": overFileLimit, "c": included, "d": included, "huge": overFileLimit}, reasons(b))
+	assert.Contains(t, read(t, b.ContextPath), "a  [left out: max_total_bytes]\n")
 	assert.Equal(t, []string{"huge", "b"}, b.Summary().LeftOut[0].Files)
 	assert.Empty(t, b.ZipPath)
 
@@ -239,16 +253,11 @@ func TestBadOptionsWriteNothing(t *testing.T) {
 }
 
 func TestReadingStopsOnAFailedWriteOrCancellation(t *testing.T) {
-	opts := Options{Dir: folder(t, map[string]string{"a": "a"})}
-	require.NoError(t, opts.complete())
-	files := make([]repo.File, 4*readAheadFiles)
-	for i := range files {
-		files[i].Path = "a"
-	}
-	err := newReader(opts.Dir, opts).each(t.Context(), files, func(*entry) error { return fs.ErrClosed })
+	entries := slices.Repeat([]*entry{{}}, 4*readAheadFiles)
+	err := inOrder(t.Context(), entries, func(*entry) {}, func(*entry) error { return fs.ErrClosed })
 	assert.ErrorIs(t, err, fs.ErrClosed)
 
 	ctx, cancel := context.WithCancel(t.Context())
-	err = newReader(opts.Dir, opts).each(ctx, files, func(*entry) error { cancel(); return nil })
+	err = inOrder(ctx, entries, func(*entry) {}, func(*entry) error { cancel(); return nil })
 	assert.ErrorIs(t, err, context.Canceled)
 }

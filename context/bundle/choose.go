@@ -87,7 +87,9 @@ func (j *job) admit(spool io.Writer, e *entry) error {
 		return refuseNamed(e.Path, e.Context.Reason)
 	}
 	if e.Context.Reason = j.verdict(e); !e.in() {
-		e.text = ""
+		if e.text = ""; e.change == nil {
+			e.Change = ""
+		}
 		return nil
 	}
 	j.byteRoom.Add(-e.cost)

@@ -110,10 +110,10 @@ func (j *job) findDeleted() {
 	j.gone = slices.Compact(j.gone)
 }
 
-// missed returns the files of a follow-up that are news and yet left out.
+// missed marks and returns the files of a follow-up that are news and yet left out.
 func (j *job) missed() (entries []*entry) {
 	for _, e := range j.files {
-		if !e.withheld() || j.leftOutBefore(e) || e.Change == "" && e.Context.Reason == passedOver {
+		if !e.withheld() || j.leftOutBefore(e) {
 			continue
 		}
 		_, given := j.Given[e.Path]

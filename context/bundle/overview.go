@@ -21,10 +21,11 @@ var shortMarks = map[Reason]string{overBudget: "*", filtered: "-"}
 // overview opens repo-context.md. It holds no time and no location, so that the same tree gives the same bytes.
 func (j *job) overview() []byte {
 	if j.followUp() {
+		missed := j.missed()
 		out := []byte("# Repository changes\n\nThis updates the repository context given earlier in this conversation. " +
 			"A Changed section is a diff against the text you have; a File section is the whole text. " + materialNote + j.notes())
 		out = appendListing(out, "Deleted", lines(j.gone))
-		out = appendListing(out, "New or changed, but left out", marked(j.missed()))
+		out = appendListing(out, "New or changed, but left out", marked(missed))
 		return appendListing(out, "Left out of the diff", marked(j.missedDiffs()))
 	}
 	files, count := records(j.files), 0

@@ -168,17 +168,12 @@ func (j *job) side(source string, raw []byte) (side, Reason) {
 }
 
 func compare(before, after side) []byte {
-	// Git may store with LF what it checks out with CRLF, and then every line would differ.
-	crlf := []byte("\r\n")
-	if len(before.text) > 0 && !bytes.Contains(before.text, crlf) && bytes.Count(after.text, crlf) == bytes.Count(after.text, crlf[1:]) {
-		after.text = bytes.ReplaceAll(after.text, crlf, crlf[1:])
-	}
 	if body := diff.Unified(before.name, after.name, before.text, after.text); len(body) > 0 {
 		return body
 	}
 	switch {
 	case before.name == after.name:
-		return []byte("only the mode, the line endings or a redacted value changed\n")
+		return []byte("only the mode, the encoding or a redacted value changed\n")
 	case before.name == "" || after.name == "":
 		return []byte("an empty file was added or deleted\n")
 	}
