@@ -164,6 +164,13 @@ func (j *job) warnings(tokens int) (warnings []string) {
 	if j.foldedTree != nil {
 		warnings = append(warnings, "the full tree alone exceeds the budget, so the bundle shows folders only; the manifest lists every file")
 	}
+	overview := tokens
+	for _, e := range j.admitted {
+		overview -= e.Tokens
+	}
+	if overview > j.Budget/2 && slices.ContainsFunc(j.files, func(e *entry) bool { return e.Context.Reason == overBudget }) {
+		warnings = append(warnings, fmt.Sprintf("the tree and overview take %d of the budget's %d tokens; raise --budget to fit more files", overview, j.Budget))
+	}
 	if j.Budget > 0 && tokens > j.Budget {
 		warnings = append(warnings, fmt.Sprintf("the named files take the bundle %d tokens over its budget", tokens-j.Budget))
 	}

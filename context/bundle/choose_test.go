@@ -135,6 +135,10 @@ func TestATreeThatAloneExceedsTheBudgetIsFoldedAndSaysSo(t *testing.T) {
 	assert.Contains(t, b.Summary().Warnings[0], "folders only")
 	assert.Contains(t, chosen(t, b), "README.md")
 	assert.Len(t, b.Manifest.Files, 301)
+
+	crowded := build(t, Options{Dir: b.Manifest.RepoRoot, Selection: Selection{Budget: 2500}})
+	assert.Contains(t, read(t, crowded.ContextPath), "  item299.txt *\n")
+	assert.Contains(t, crowded.Summary().Warnings[0], "raise --budget")
 }
 
 func TestBlockingLooksOnlyAtWhatWouldGoIn(t *testing.T) {
