@@ -68,7 +68,7 @@ func (j *job) loadFile(e *entry) Reason {
 	}
 	e.section = newSection("File: "+printable(e.Path), language(e.Path), body)
 	if !known {
-		count = e.section.count()
+		count = e.count()
 		j.cache.put(key, count)
 	}
 	e.Lines, e.Tokens, e.SHA256, e.cost = countLines(body), count, hex.EncodeToString(sum[:]), e.Bytes

@@ -113,7 +113,7 @@ func (j *job) chooseDiffs(ctx context.Context, admit func(*entry) error) error {
 // loadDiff compares whole texts that are already redacted: a hunk could cut a secret from what gives it away.
 func (j *job) loadDiff(e *entry, blobs map[string][]byte) Reason {
 	var before, after side
-	reason := included
+	var reason Reason
 	if e.change.OldPath != "" {
 		raw, fetched := blobs[e.change.Blob]
 		if !fetched && e.change.Blob == "" {
