@@ -91,7 +91,7 @@ func budgeted(b *testing.B, rig *testbed.Rig, prompt string) bundle.Manifest {
 }
 
 func included(place bundle.Placement) bool   { return place.Included }
-func overBudget(place bundle.Placement) bool { return strings.Contains(string(place.Reason), "budget") }
+func overBudget(place bundle.Placement) bool { return place.Reason == "budget" }
 
 func pathsWhere(manifest bundle.Manifest, holds func(bundle.Placement) bool) (paths []string) {
 	for _, file := range manifest.Files {
