@@ -24,7 +24,7 @@ test: ## Run every test, in a real Chromium
 
 soak: ## Kill calls at random 200 times, then run 200 calls from 16 processes
 	@bash .ci/need chromium git redis-server
-	CHATGPT_PRO_SOAK=1 go test -v -count 1 -parallel 4 -timeout 90m -run '^TestSoak' ./cmd/chatgpt-pro
+	CHATGPT_PRO_SOAK=1 go test -v -count 1 -parallel 4 -timeout 90m -run '^TestSoak' -p 1 ./cmd/chatgpt-pro ./context/bundle
 
 lint: ## Run gofmt, go vet, golangci-lint, tsc and ESLint
 	@bash .ci/lint
@@ -38,6 +38,6 @@ cross: ## Build and vet for macOS and Windows
 # The pattern travels in the environment, where make and the shell leave its $ and | alone.
 bench: export BENCH_PATTERN := $(value BENCH)
 bench: ## Run the benchmarks; BENCH=regex picks some, BENCHTIME=20x repeats more
-	@bash .ci/need chromium git
+	@bash .ci/need chromium git repomix
 	CGO_ENABLED=0 go test -p 1 -timeout 30m -run '^$$' -bench "$$BENCH_PATTERN" -benchtime $(BENCHTIME) \
 		$$(grep -rl --include="*_test.go" "^func Benchmark" ./cmd ./context ./internal ./runs | xargs -n1 dirname | sort -u)

@@ -167,9 +167,18 @@ type Response struct {
 	ConversationURL  string `json:"conversationUrl"`
 	FinishDetectedBy string `json:"finishDetectedBy,omitempty"`
 	// Method is "copy", "copy+page", "dom" or "manual"; MethodReason says why Copy was not used.
-	Method       string   `json:"method,omitempty"`
-	MethodReason string   `json:"methodReason,omitempty"`
-	Lost         []string `json:"lost,omitempty"`
+	Method       string      `json:"method,omitempty"`
+	MethodReason string      `json:"methodReason,omitempty"`
+	Lost         []string    `json:"lost,omitempty"`
+	Files        []Generated `json:"files,omitempty"`
+}
+
+// Generated is a file or image that ChatGPT made, saved in the run's folder.
+type Generated struct {
+	Name   string `json:"name"`
+	Path   string `json:"path"`
+	Bytes  int    `json:"bytes"`
+	SHA256 string `json:"sha256"`
 }
 
 // Lock says how long the run waited for the profile's lock and held it.

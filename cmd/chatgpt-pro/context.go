@@ -91,6 +91,9 @@ func showBundle(v *view, summary bundle.Summary) {
 	for _, omission := range summary.LeftOut {
 		v.line("Left out\t%d, %s: %s", omission.Count, omission.Explanation, strings.Join(omission.Files[:min(3, len(omission.Files))], ", "))
 	}
+	for _, warning := range summary.Warnings {
+		v.line("Warning\t%s", warning)
+	}
 	for _, finding := range summary.Redacted[:min(mostShown, len(summary.Redacted))] {
 		v.line("Redacted\t%s:%d (%s, fingerprint %s)", finding.File, finding.Line, finding.Rule, finding.Fingerprint)
 	}

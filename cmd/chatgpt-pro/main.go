@@ -25,6 +25,7 @@ type cli struct {
 	Login  loginCmd  `cmd:"" group:"setup" help:"Sign in to ChatGPT in the dedicated Chrome."`
 	Doctor doctorCmd `cmd:"" group:"setup" help:"Check the set-up."`
 	Models modelsCmd `cmd:"" group:"setup" help:"List the levels and models on offer, or set them."`
+	Plugin pluginCmd `cmd:"" group:"setup" help:"Register with Codex and Claude Code, or print another host's configuration."`
 	Init   initCmd   `cmd:"" group:"setup" help:"Give this repository its room registry and the agent's skill."`
 
 	Rooms      roomsCmd      `cmd:"" group:"records" help:"List and move the rooms that bind this repository to conversations."`
@@ -33,11 +34,17 @@ type cli struct {
 	Context    contextCmd    `cmd:"" group:"records" help:"Bundle the repository as it would be sent."`
 	Transcript transcriptCmd `cmd:"" group:"records" help:"Check a run's files against its receipt."`
 
+	MCP        mcpCmd        `cmd:"" group:"more" name:"mcp" help:"Serve the tools that coding agents call."`
+	Config     configCmd     `cmd:"" group:"more" help:"Show the settings in force, and where each came from."`
+	Completion completionCmd `cmd:"" group:"more" help:"Print the shell's completion script."`
+	Version    versionCmd    `cmd:"" group:"more" help:"Print the version."`
+
 	Help helpCmd `cmd:"" default:"withargs" hidden:""`
 }
 
 var groups = []kong.Group{
 	{Key: "ask", Title: "Asking:"}, {Key: "setup", Title: "Setting up:"}, {Key: "records", Title: "Rooms and records:"},
+	{Key: "more", Title: "More:"},
 	{Key: "thread", Title: "Which conversation:"}, {Key: "context", Title: "What goes with the question:"}, {Key: "waiting", Title: "Waiting:"},
 }
 

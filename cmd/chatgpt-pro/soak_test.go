@@ -26,7 +26,7 @@ func onlyInSoak(t *testing.T) {
 
 func TestKilledAtRandomMoments(t *testing.T) {
 	t.Parallel()
-	killLoop(t, 1, 8)
+	killLoop(t, 2, 6)
 }
 
 func TestSoakKills(t *testing.T) {

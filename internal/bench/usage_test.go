@@ -18,7 +18,7 @@ func watchPeakMB(process *testbed.Process) func() float64 {
 	result := make(chan float64, 1)
 	go func() {
 		var peakKB float64
-		for ; process.Running(); time.Sleep(10 * time.Millisecond) {
+		for ; process.Running(); time.Sleep(time.Millisecond) {
 			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Cmd.Process.Pid))
 			if _, rest, found := strings.Cut(string(status), "VmHWM:"); found {
 				_, _ = fmt.Sscan(rest, &peakKB)

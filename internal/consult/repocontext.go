@@ -110,9 +110,13 @@ func (s *Service) stageParcel(claim *runs.Claim, p *parcel) error {
 			return err
 		}
 	}
-	switch {
-	case p.bundle == nil:
+	if p.bundle == nil {
 		return nil
+	}
+	for _, warning := range p.bundle.Warnings {
+		claim.Warn(warning)
+	}
+	switch {
 	case claim.RepoContext.Sent == "nothing":
 		s.say("repo context: this conversation already has it, and nothing has changed")
 	default:

@@ -37,6 +37,12 @@ type Request struct {
 	// KeepLevel leaves the picker alone when no level is named.
 	KeepLevel bool
 
+	// Project is the address or exact name of the ChatGPT Project in which a new chat begins.
+	Project       string
+	CreateProject bool
+	// Tool is "web-search", "deep-research" or "create-image".
+	Tool string
+
 	UploadFiles  []string
 	ContextFile  string
 	ContextLabel string

@@ -69,6 +69,9 @@ func (s *Site) ChromeFlags() []string {
 		"--disable-background-networking",
 		"--disable-component-update",
 		"--disable-sync",
+		// These only save processor time, which many browsers at once are short of.
+		"--disable-gpu",
+		"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI,OptimizationHints,Translate",
 	}
 }
 

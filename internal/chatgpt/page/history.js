@@ -74,7 +74,7 @@ async function remount(id) {
 
 /** Whether the transcript shows, outside its turns, that it is loading or has failed to. */
 function transcriptBusy() {
-  const signs = landmark('history_busy') || '[aria-busy="true"], [role="progressbar"], [role="alert"], .animate-spin';
+  const signs = selector('history_busy');
   const scroller = transcriptScroller();
   const firstTop = one('turn')?.getBoundingClientRect().top ?? 0;
   return scroller.matches(signs) || query(signs, scroller).some((sign) => !inside(sign, 'turn', 'user_words') && shown(sign) && sign.getBoundingClientRect().top <= firstTop);
@@ -112,7 +112,7 @@ async function findEarlier(id, ms) {
 
 /** @param {Exchange} exchange */
 function unfoldButton(exchange) {
-  const css = landmark('show_more') || 'button[aria-expanded="false"]:not([aria-haspopup])';
+  const css = selector('show_more');
   return query(css, exchange.parts[0]).find((button) => inside(button, 'user_part') && !inside(button, 'actions', 'sent_file') && !button.closest(site.content.code_block));
 }
 
