@@ -87,10 +87,20 @@ type Project struct {
 
 // Room says where the question went.
 type Room struct {
-	Alias           string `json:"alias"`
-	ThreadMode      string `json:"threadMode"`
-	AliasBound      bool   `json:"aliasBound"`
-	ConversationURL string `json:"conversationUrl"`
+	Alias           string       `json:"alias"`
+	ThreadMode      string       `json:"threadMode"`
+	AliasBound      bool         `json:"aliasBound"`
+	ConversationURL string       `json:"conversationUrl"`
+	Project         *ChatProject `json:"project,omitempty"`
+}
+
+// ChatProject is the ChatGPT Project in which a new chat was to begin.
+type ChatProject struct {
+	ID     string `json:"id,omitempty"`
+	Name   string `json:"name,omitempty"`
+	Create bool   `json:"create,omitempty"`
+	// Verified means that the conversation's address was seen to lie in it.
+	Verified bool `json:"verified"`
 }
 
 // Input describes the message in prompt.md.
@@ -136,6 +146,7 @@ type File struct {
 type Selection struct {
 	Level          string `json:"intelligence"`
 	Model          string `json:"model"`
+	Tool           string `json:"tool,omitempty"`
 	DefaultedToPro bool   `json:"defaultedToPro,omitempty"`
 	Generation     string `json:"pageGeneration,omitempty"`
 	// AnsweredBy is empty where the page does not say.

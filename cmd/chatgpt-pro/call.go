@@ -20,6 +20,7 @@ type callCmd struct {
 
 	Level        string `aliases:"intelligence" help:"Effort level (default: Pro). Nothing is sent unless the picker confirms it."`
 	Model        string `help:"Model, as the picker names it."`
+	Tool         string `placeholder:"NAME" help:"web-search, deep-research or create-image."`
 	NoDefaultPro bool   `help:"Leave the level as it is."`
 
 	Alias           string `group:"thread" aliases:"session,room" env:"CHATGPT_SESSION" placeholder:"ROOM" help:"Room to ask in. Without one, a new chat that no room keeps."`
@@ -27,6 +28,8 @@ type callCmd struct {
 	Fresh           bool   `group:"thread" help:"Ask in a new conversation, and leave the room where it is."`
 	RebindAlias     bool   `group:"thread" help:"Move the room to --conversation-url, or to the conversation open in the browser."`
 	ConversationURL string `group:"thread" name:"conversation-url" placeholder:"URL" help:"Address of an existing conversation."`
+	Project         string `group:"thread" placeholder:"NAME|URL" help:"ChatGPT Project in which a new conversation begins."`
+	CreateProject   bool   `group:"thread" help:"Create that project if there is none of its name."`
 
 	RepoContext              string `group:"context" placeholder:"MODE" help:"auto, upload, inline or off (default: auto)."`
 	NoRepoContext            bool   `group:"context" help:"The same as --repo-context=off."`
@@ -89,7 +92,7 @@ func (c *callCmd) request() (request consult.Request, err error) {
 		Alias: c.Alias, ConversationURL: c.ConversationURL, Level: c.Level, Model: c.Model, KeepLevel: c.NoDefaultPro,
 		ContextFile: absolute(c.ContextFile), ContextLabel: c.ContextLabel, ContextDir: absolute(c.ContextDir),
 		RepoContext: c.RepoContext, Confirmed: c.ConfirmRepoContextUpload, RequestID: c.RequestID,
-		Selection: c.selection(), FullContext: c.FullContext,
+		Selection: c.selection(), FullContext: c.FullContext, Project: c.Project, CreateProject: c.CreateProject, Tool: c.Tool,
 	}
 	if c.NoRepoContext {
 		request.RepoContext = "off"

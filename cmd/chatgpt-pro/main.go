@@ -9,12 +9,15 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/version"
 )
 
 type cli struct {
 	Globals
+	ShowVersion kong.VersionFlag `name:"version" hidden:""`
 
 	Call   callCmd   `cmd:"" group:"ask" aliases:"ask" help:"Ask a question and wait for the answer."`
 	Wait   waitCmd   `cmd:"" group:"ask" help:"Collect the answer to a question that was sent earlier."`
@@ -53,7 +56,7 @@ const description = `Ask your own logged-in ChatGPT Pro about this repository, a
 Start with: chatgpt-pro call --alias main "What is the biggest risk in this design?"`
 
 func newParser(commands *cli) *kong.Kong {
-	return kong.Must(commands, kong.Name("chatgpt-pro"), kong.Description(description), kong.ExplicitGroups(groups),
+	return kong.Must(commands, kong.Name("chatgpt-pro"), kong.Description(description), kong.ExplicitGroups(groups), kong.Vars{"version": version.Number},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true, WrapUpperBound: 110}))
 }
 
@@ -67,7 +70,9 @@ func main() {
 func run(ctx context.Context, args []string) int {
 	var commands cli
 	app := newApp(ctx, &commands.Globals)
-	parsed, err := newParser(&commands).Parse(args)
+	parser := newParser(&commands)
+	kongplete.Complete(parser)
+	parsed, err := parser.Parse(args)
 	if err != nil {
 		return app.fail(app.usageError(args, err))
 	}

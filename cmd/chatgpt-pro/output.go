@@ -83,7 +83,7 @@ func (a *app) report(result any, failure error, readable func(*view)) error {
 		fields[name] = value
 	}
 	if fields["ok"], fields["command"] = failure == nil, a.command; failure != nil {
-		coded := fault.From(failure)
+		coded := explainSandbox(fault.From(failure))
 		fields["errorCode"], fields["error"], fields["nextAction"] = coded.Code, coded.Msg, coded.Next
 		if len(coded.Details) > 0 {
 			fields["details"] = coded.Details
@@ -100,7 +100,7 @@ func (a *app) fail(err error) int {
 	if err == nil {
 		return 0
 	}
-	coded := *fault.From(err)
+	coded := *explainSandbox(fault.From(err))
 	// A message can quote what the user typed.
 	message, _ := secrets.NewGate().Redact("", []byte(coded.Msg))
 	coded.Msg = string(message)

@@ -14,6 +14,7 @@ const turnTimeout = 20 * time.Second
 type Message struct {
 	Text         string
 	Files        int
+	Tool         bool
 	Conversation string
 }
 
@@ -63,7 +64,7 @@ func (p *Page) Send(ctx context.Context, message Message) (pressed bool, err err
 	switch {
 	case aim.Conversation != message.Conversation:
 		return false, moved()
-	case !state.holds(message.Text) || len(state.Chips) != message.Files || state.Uploading:
+	case !state.holds(message.Text) || len(state.Chips) != message.Files || state.Uploading || message.Tool != (len(state.Pills) > 0):
 		return false, mismatch()
 	case aim.Stop || !state.SendEnabled || state.Modal || aim.Point == nil && !aim.Focused:
 		return false, p.explain(ctx, fault.New("page.send_button_not_found", "Send could not be pressed, so nothing was sent", "try again"))

@@ -81,3 +81,24 @@ func documentReplaced(err error) bool {
 	}
 	return errors.Is(err, &rod.ObjectNotFoundError{})
 }
+
+// Frame returns the cross-origin iframe that the function returns, as a tab of its own. It is nil while there is none, or it has not loaded.
+func (s *Script) Frame(ctx context.Context, args ...any) (*Tab, error) {
+	var id proto.PageFrameID
+	err := s.apply(ctx, 0, args, false, func(page *rod.Page, iframe *proto.RuntimeRemoteObject) error {
+		if iframe.ObjectID == "" {
+			return nil
+		}
+		described, err := proto.DOMDescribeNode{ObjectID: iframe.ObjectID}.Call(page)
+		if err == nil {
+			id = described.Node.FrameID
+		}
+		return err
+	})
+	if err != nil || id == "" {
+		return nil, err
+	}
+	// Until it has loaded it is no target, and attaching is refused.
+	frame, _ := s.tab.browser.attach(ctx, string(id))
+	return frame, nil
+}

@@ -105,6 +105,11 @@ func (t *Tab) Press(ctx context.Context, key Key) error {
 	})
 }
 
+// InsertText types one line into the focused field.
+func (t *Tab) InsertText(ctx context.Context, text string) error {
+	return t.do(ctx, callTimeout, proto.InputInsertText{Text: text}.Call)
+}
+
 // SetPainting lets the tab paint at full rate, or rest. In the background it gets one frame a
 // second, which slows every click and scroll, unless it is being captured. No frames are taken.
 func (t *Tab) SetPainting(ctx context.Context, on bool) error {

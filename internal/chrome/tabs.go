@@ -82,17 +82,23 @@ func (b *Browser) CloseTab(ctx context.Context, id string) error {
 	})
 }
 
-// AttachTab takes control of an open tab.
-func (b *Browser) AttachTab(ctx context.Context, id string) (*Tab, error) {
+func (b *Browser) attach(ctx context.Context, id string) (*Tab, error) {
 	// rod ties a page to the context that attached it, so the wait is bounded by hanging up instead.
-	giveUp := time.AfterFunc(callTimeout, b.Disconnect)
+	defer time.AfterFunc(callTimeout, b.Disconnect).Stop()
 	page, err := b.rod.PageFromTarget(proto.TargetTargetID(id))
-	giveUp.Stop()
 	if err != nil {
 		return nil, classify(ctx, err)
 	}
-	tab := &Tab{ID: id, browser: b, page: page}
-	go tab.listen(page.Event())
+	return &Tab{ID: id, browser: b, page: page}, nil
+}
+
+// AttachTab takes control of an open tab.
+func (b *Browser) AttachTab(ctx context.Context, id string) (*Tab, error) {
+	tab, err := b.attach(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	go tab.listen(tab.page.Event())
 	// A background tab otherwise counts as hidden, loads no older turns and drops input.
 	err = tab.do(ctx, callTimeout, proto.EmulationSetFocusEmulationEnabled{Enabled: true}.Call)
 	if err != nil {

@@ -17,6 +17,7 @@ type Settings struct {
 	Level        string
 	DefaultLevel string
 	Model        string
+	Project      string
 	StartURL     string
 	NewChat      bool
 	ThreadEcho   bool

@@ -25,6 +25,7 @@ func (s *Settings) table() []setting {
 		{"level", anyFile, word(&s.Level), vars("CHATGPT_LEVEL", "CHATGPT_INTELLIGENCE")},
 		{"default-level", anyFile, word(&s.DefaultLevel), vars("CHATGPT_DEFAULT_LEVEL")},
 		{"model", anyFile, word(&s.Model), vars("CHATGPT_MODEL")},
+		{"project", anyFile, word(&s.Project), vars("CHATGPT_PROJECT")},
 		{"start-url", userFile, word(&s.StartURL), vars("BROWSER_TARGET_URL")},
 		{"new-chat", variableOnly, toggle(&s.NewChat), vars("CHATGPT_NEW_CHAT")},
 		{"thread-echo", userFile, toggle(&s.ThreadEcho), vars("CHATGPT_THREAD_ECHO")},

@@ -142,10 +142,14 @@ func (d *driver) follow(ctx context.Context, giveUp func(chatgpt.View) bool) err
 	if d.patience.Detach && d.run.Work.ConversationID != "" {
 		return errDetached
 	}
-	lastReport := time.Now()
+	lastReport, quiet := time.Now(), d.Settings.QuietPeriod
+	if d.run.Desired.Tool == chatgpt.DeepResearch {
+		// The plan that comes first looks like a finished answer, but for its countdown.
+		quiet *= reportQuietPeriods
+	}
 	answer, err := d.page.Follow(ctx, chatgpt.Following{
 		Anchor: d.anchor(), URL: d.run.Room.ConversationURL, Conversation: d.run.Work.ConversationID,
-		OtherChats: d.run.Work.OtherChats, Quiet: d.Settings.QuietPeriod,
+		OtherChats: d.run.Work.OtherChats, Quiet: quiet,
 		OnAddress: func(view chatgpt.View) error {
 			if err := d.bind(ctx, view.URL); err != nil || !d.patience.Detach {
 				return err
@@ -171,10 +175,14 @@ func (d *driver) follow(ctx context.Context, giveUp func(chatgpt.View) bool) err
 			d.photograph(ctx)
 		},
 	})
+	if err == nil {
+		answer, err = d.withOutputs(ctx, answer)
+	}
 	if err != nil {
 		d.photographed = false
 		return err
 	}
+	d.checkProject(ctx)
 	return d.accept(answer)
 }
 
@@ -205,7 +213,7 @@ func (d *driver) accept(answer *chatgpt.Answer) error {
 	response.Method, response.MethodReason, response.Lost, response.FinishDetectedBy = answer.Method, answer.Reason, answer.Lost, answer.Evidence
 	d.run.Actual.AnsweredBy = answer.Model
 	if strings.TrimSpace(answer.Markdown) == "" {
-		return fault.New("response.unreadable", "the answer has no text that can be read: "+strings.Join(append(answer.Lost, answer.Files...), "; "),
+		return fault.New("response.unreadable", "the answer has no text that can be read: "+strings.Join(answer.Lost, " "),
 			"look at it in the conversation")
 	}
 	if len(d.attachedNames()) > 0 && !d.run.Upload.OK {

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"chatgpt-pro/internal/chatgpt"
 	"chatgpt-pro/internal/chrome"
+	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/rooms"
 	"chatgpt-pro/runs"
 )
@@ -43,6 +46,9 @@ func (s *Service) compose(ctx context.Context, request Request) (*runs.Run, *par
 	decision, err := s.repoContextMode(request)
 	if err != nil {
 		return nil, nil, err
+	}
+	if request.Tool != "" && !slices.Contains(chatgpt.Tools, request.Tool) {
+		return nil, nil, fault.New("input.invalid", fmt.Sprintf("%q is not a tool", request.Tool), "use one of "+strings.Join(chatgpt.Tools, ", "))
 	}
 	p := s.newParcel()
 	if err := cmp.Or(p.pack(request), s.checkBrowserSettings()); err != nil {
@@ -99,7 +105,7 @@ func (s *Service) newRun(kind string, project rooms.Project) *runs.Run {
 }
 
 func (s *Service) desired(request Request) runs.Selection {
-	wanted := runs.Selection{Level: cmp.Or(request.Level, s.Settings.Level), Model: cmp.Or(request.Model, s.Settings.Model)}
+	wanted := runs.Selection{Level: cmp.Or(request.Level, s.Settings.Level), Model: cmp.Or(request.Model, s.Settings.Model), Tool: request.Tool}
 	if wanted.Level == "" && !request.KeepLevel {
 		wanted.Level, wanted.DefaultedToPro = s.Settings.DefaultLevel, strings.EqualFold(s.Settings.DefaultLevel, "Pro")
 	}

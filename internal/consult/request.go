@@ -108,7 +108,10 @@ func (s *Service) aim(ctx context.Context, store *rooms.Store, request Request, 
 	if err != nil {
 		return err
 	}
-	if run.Work.StartURL, err = s.startURL(room.StartURL); err != nil || address == "" {
+	if run.Work.StartURL, err = s.startURL(room.StartURL); err != nil {
+		return err
+	}
+	if err := s.aimAtProject(request, room.StartURL, run); err != nil || address == "" {
 		return err
 	}
 	conversation, err := rooms.ParseConversation(address)

@@ -70,7 +70,7 @@ func (d *driver) sendInTurn(ctx context.Context) error {
 	for _, stage := range []struct {
 		name string
 		work func(context.Context) error
-	}{{"context", d.refreshContext}, {"browser", d.connect}, {"open", d.openThread}, {"level", d.chooseLevel}, {"type", d.typeMessage}, {"attach", d.attachFiles}} {
+	}{{"context", d.refreshContext}, {"browser", d.connect}, {"open", d.openThread}, {"level", d.chooseLevel}, {"type", d.typeMessage}, {"tool", d.chooseTool}, {"attach", d.attachFiles}} {
 		if err = d.step(stage.name, func() error { return stage.work(ctx) }); err != nil {
 			break
 		}
@@ -89,7 +89,7 @@ func (d *driver) openThread(ctx context.Context) error {
 	if err := d.newTab(ctx); err != nil {
 		return err
 	}
-	view, err := d.page.Open(ctx, cmp.Or(d.run.Room.ConversationURL, d.run.Work.StartURL), d.run.Work.ConversationID)
+	view, err := d.openStart(ctx)
 	if err == nil && view.HasTurns {
 		view, err = d.page.ScrollToEnd(ctx)
 	}
@@ -112,6 +112,13 @@ func (d *driver) chooseLevel(ctx context.Context) error {
 	chosen, err := d.page.Choose(ctx, chatgpt.Choice{Level: d.run.Desired.Level, Model: d.run.Desired.Model})
 	d.run.Actual.Level, d.run.Actual.Model = chosen.Level, chosen.Model
 	return err
+}
+
+func (d *driver) chooseTool(ctx context.Context) error {
+	if d.run.Desired.Tool == "" {
+		return nil
+	}
+	return d.page.ChooseTool(ctx, d.run.Desired.Tool)
 }
 
 func (d *driver) typedText() (string, error) {
@@ -157,7 +164,7 @@ func (d *driver) keepLeftovers(left chatgpt.Leftovers) error {
 // press is the only place where a prompt leaves.
 func (d *driver) press(ctx context.Context, held *lock.Held) error {
 	text, err := d.typedText()
-	message := chatgpt.Message{Text: text, Files: len(d.attachedNames()), Conversation: d.run.Work.ConversationID}
+	message := chatgpt.Message{Text: text, Files: len(d.attachedNames()), Tool: d.run.Desired.Tool != "", Conversation: d.run.Work.ConversationID}
 	if err = cmp.Or(err, d.page.AwaitSendable(ctx, message)); err != nil {
 		return err
 	}

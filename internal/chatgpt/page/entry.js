@@ -48,6 +48,14 @@ const operations = {
   aimAtPicker: () => aim(pickerTrigger()),
   aimAtRow: (/** @type {number} */ index) => aim(menuRows()[index]),
   aimAtChatMode: () => aim(modeButtons().chat),
+  projectsState, focusProjectName, listOutputs, imageData, reportState, readReport,
+  aimAtMoreProjects: () => aim(moreProjectsButton()),
+  aimAtNewProject: () => aim(controlLabelled('new_project')),
+  aimAtPlus: () => aim(one('plus', composerForm())),
+  offersTool: (/** @type {string} */ tool) => toolRow(tool) !== undefined,
+  aimAtTool: (/** @type {string} */ tool) => aim(toolRow(tool)),
+  aimAtDownload: (/** @type {Anchor} */ anchor, /** @type {number} */ index) => aim(downloadButton(anchor, index)),
+  reportFrame: (/** @type {Anchor} */ anchor) => outputs(anchor, 'report_frame')[0],
   landmarks, skeleton, watch,
 };
 
