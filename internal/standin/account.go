@@ -15,6 +15,7 @@ type account struct {
 	conversations map[string]*conversation
 	received      []*exchange
 	pressed       []string
+	projects      []project
 
 	uploads  map[string]File
 	nameUses map[string]int

@@ -103,8 +103,8 @@ func (s *Site) press(r pressRequest) any {
 
 type sendRequest struct {
 	choice
-	Conversation, Project, Text string
-	Files                       []string
+	Conversation, Project, Text, Tool string
+	Files                             []string
 }
 
 func (s *Site) send(r sendRequest) any {
@@ -116,13 +116,13 @@ func (s *Site) send(r sendRequest) any {
 	}
 	c := s.visible(r.Conversation)
 	if r.Conversation == "" {
-		c = s.newConversation(r.Project, r.Mode)
+		c = s.newConversation(s.landing(r.Project), r.Mode)
 	}
 	if c == nil {
 		return outcome{Refused: "ignored"}
 	}
 	message := Message{
-		ConversationID: c.id, URL: c.url(), Text: r.Text,
+		ConversationID: c.id, URL: c.url(), Text: r.Text, Tool: r.Tool, Project: s.projectAt(c.project).name,
 		Level: r.Level, Model: r.Model, Mode: c.mode, At: time.Now(),
 	}
 	for _, id := range r.Files {

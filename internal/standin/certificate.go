@@ -18,7 +18,7 @@ func selfSigned() (certificate tls.Certificate, keyHash string, err error) {
 		return certificate, "", err
 	}
 	template := &x509.Certificate{
-		DNSNames:    []string{"chatgpt.com"},
+		DNSNames:    []string{"chatgpt.com", sandboxHosts},
 		NotBefore:   time.Now().Add(-time.Hour),
 		NotAfter:    time.Now().Add(7 * 24 * time.Hour),
 		KeyUsage:    x509.KeyUsageDigitalSignature,

@@ -39,6 +39,7 @@ type Options struct {
 	LoggedOut, Challenge, Outage  bool
 	Throttled, UsageLimit         bool // each shows its notice and refuses every send
 	FailUploads, RefuseDuplicates bool
+	StrayProject                  bool // a chat lands outside the project that it was begun in
 
 	OnSend string // "" (accepted), "ignored", "throttled", "limit", "unseen" or "too-long"
 	Copy   string // "" (clipboard.write), "writeText", "nothing", "stale" or "tabs"
@@ -52,12 +53,14 @@ type Message struct {
 	ConversationID, URL, Text string
 	Level, Model              string // Level is the English name in every language
 	Mode                      string // "chat", "work" or "guest"
+	Project                   string // its name, or ""
+	Tool                      string // "web-search", "deep-research", "create-image" or ""
 	Files                     []File
 	At                        time.Time
 	FinishedAt                time.Time // zero while the reply is unfinished
 }
 
-// File is an attachment, under the name that the site gave it.
+// File is an attachment, under the name that the site gave it, or a file that a reply made.
 type File struct {
 	Name string
 	Data []byte
@@ -73,11 +76,13 @@ type Citation struct{ Title, URL string }
 type Reply struct {
 	Markdown, Reasoning string
 	Citations           []Citation
+	Files               []File // one with nil Data has a download button that does nothing
+	Images              [][]byte
 	Think, Stream       time.Duration
 	Hold                bool // stays mid-answer, half the text shown, until Release
 	HoldThinking        bool // stays at the reasoning preamble until Release
 	// Ending is "" (complete), "error", "cancelled", "interrupted", "choice", "too-long", "limit",
-	// "cut-off", "flicker", "stop-vanishes" or "image".
+	// "cut-off", "flicker", "stop-vanishes", "image" or "unreadable-report" (the Deep Research frame stays empty).
 	Ending string
 }
 

@@ -21,6 +21,7 @@ func TestInChromium(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, opener){
 		"generations": testGenerations, "editors": testEditors, "uploads": testUploads,
 		"long thread": testLongThread, "endings": testEndings, "blockers": testBlockers, "unseen": testUnseen,
+		"projects": testProjects, "tools": testTools,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, open) })
 	}

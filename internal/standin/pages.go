@@ -33,6 +33,11 @@ func (s *Site) routes() http.Handler {
 	mux.HandleFunc("POST /standin/upload", endpoint(s, s.upload))
 	mux.HandleFunc("POST /standin/press", endpoint(s, s.press))
 	mux.HandleFunc("POST /standin/send", endpoint(s, s.send))
+	mux.HandleFunc("POST /standin/create-project", endpoint(s, s.createProject))
+	mux.HandleFunc("GET /standin/file/{turn}/{index}", s.serveFile)
+	mux.HandleFunc("GET /standin/image/{turn}/{index}", s.serveImage)
+	mux.HandleFunc("GET "+reportHost+"/report/{turn}", s.serveReport)
+	mux.HandleFunc("GET "+reportHost+"/report/{turn}/events", s.serveReportEvents)
 	return mux
 }
 
@@ -43,13 +48,17 @@ const pageTemplate = `<!doctype html>
 <link rel="icon" href="data:,"><link rel="stylesheet" href="/cdn/assets/app.css">%s
 </head><body>%s</body></html>`
 
-func (s *Site) servePage(w http.ResponseWriter, _ *http.Request) {
+func (s *Site) servePage(w http.ResponseWriter, r *http.Request) {
 	const (
 		challengeScript = `<script defer src="/cdn-cgi/challenge-platform/main.js"></script>`
 		wallScript      = `<script type="module" src="/cdn/assets/wall.js"></script>`
 		appScripts      = `<script defer src="/cdn/assets/custom-editor.js"></script><script type="module" src="/cdn/assets/main.js"></script>`
 	)
 	o := s.currentOptions()
+	if target := s.redirect(r.URL.Path); target != "" && !o.Outage && !o.Challenge {
+		http.Redirect(w, r, target, http.StatusFound)
+		return
+	}
 	status, title, scripts, body := http.StatusOK, "ChatGPT", challengeScript+appScripts, `<div id="root"></div>`
 	switch {
 	case o.Outage:

@@ -59,10 +59,10 @@ func Start(options Options) (*Site, error) {
 // Close stops the server and drops its connections.
 func (s *Site) Close() { _ = s.server.Close() }
 
-// ChromeFlags make a browser reach the stand-in as chatgpt.com, and nothing else.
+// ChromeFlags make a browser reach the stand-in as chatgpt.com and its sandbox hosts, and nothing else.
 func (s *Site) ChromeFlags() []string {
 	return []string{
-		"--host-resolver-rules=MAP chatgpt.com " + s.address + ",MAP * ~NOTFOUND",
+		"--host-resolver-rules=MAP chatgpt.com " + s.address + ",MAP " + sandboxHosts + " " + s.address + ",MAP * ~NOTFOUND",
 		"--ignore-certificate-errors-spki-list=" + s.keyHash,
 		"--no-proxy-server",
 		"--disable-quic",
@@ -75,7 +75,7 @@ func (s *Site) ChromeFlags() []string {
 	}
 }
 
-// Reset forgets conversations, the record, drafts and the picker's choice. It panics on a misspelt option.
+// Reset forgets conversations, projects, the record, drafts and the picker's choice. It panics on a misspelt option.
 func (s *Site) Reset(options Options) {
 	s.change(func() {
 		s.adopt(options)

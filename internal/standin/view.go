@@ -33,6 +33,7 @@ type config struct {
 	Throttled     bool             `json:"throttled"`
 	UsageLimit    bool             `json:"usageLimit"`
 	Recent        []chatView       `json:"recent"`
+	Projects      []projectView    `json:"projects"`
 	Chat          *chatView        `json:"chat"`
 }
 
@@ -43,22 +44,25 @@ type chatView struct {
 }
 
 type turnView struct {
-	Index     int      `json:"index"`
-	Key       string   `json:"key"`
-	AnswerID  string   `json:"answerId"`
-	Model     string   `json:"model"`
-	Level     string   `json:"level"`
-	Prompt    string   `json:"prompt"`
-	Bubble    string   `json:"bubble"`
-	Folded    string   `json:"folded"` // the bubble before "Show more"; empty for a short prompt
-	Files     []string `json:"files"`
-	Phase     string   `json:"phase"`
-	Ending    string   `json:"ending"`
-	Stop      bool     `json:"stop"`
-	Reasoning string   `json:"reasoning"`
-	Answer    string   `json:"answer"`
-	Copy      string   `json:"copy"`
-	DIL       bool     `json:"dil"`
+	Index     int        `json:"index"`
+	Key       string     `json:"key"`
+	AnswerID  string     `json:"answerId"`
+	Model     string     `json:"model"`
+	Level     string     `json:"level"`
+	Prompt    string     `json:"prompt"`
+	Bubble    string     `json:"bubble"`
+	Folded    string     `json:"folded"` // the bubble before "Show more"; empty for a short prompt
+	Files     []string   `json:"files"`
+	Phase     string     `json:"phase"`
+	Ending    string     `json:"ending"`
+	Stop      bool       `json:"stop"`
+	Reasoning string     `json:"reasoning"`
+	Answer    string     `json:"answer"`
+	Copy      string     `json:"copy"`
+	DIL       bool       `json:"dil"`
+	Generated []fileView `json:"generated"`
+	Images    []string   `json:"images"`
+	Report    string     `json:"report"` // the address of the Deep Research frame
 }
 
 // viewInputs is all that a turn's view depends on and that can change.
@@ -85,7 +89,7 @@ func (s *Site) config(c *conversation, pageLoaded time.Time) config {
 			"busy": o.BusyDelay.Milliseconds(), "upload": o.UploadDelay.Milliseconds(),
 		},
 		Copy: o.Copy, LoggedOut: o.LoggedOut, Announcement: o.Announcement, Throttled: o.Throttled, UsageLimit: o.UsageLimit,
-		Recent: s.recent(pageLoaded),
+		Recent: s.recent(project{}, pageLoaded), Projects: s.projectViews(pageLoaded),
 	}
 	if c != nil {
 		view.Chat = &chatView{Path: c.path(), Title: c.title(), Mode: c.mode}
@@ -93,14 +97,17 @@ func (s *Site) config(c *conversation, pageLoaded time.Time) config {
 	return view
 }
 
-// recent lists the sidebar's chats, newest first.
-func (s *Site) recent(pageLoaded time.Time) []chatView {
+// recent lists a project's chats, newest first; for the zero project, those outside any.
+func (s *Site) recent(in project, pageLoaded time.Time) []chatView {
 	const shown = 28
 	chats := []chatView{}
 	newestFirst := func(a, b *conversation) int { return b.updated.Compare(a.updated) }
 	for _, c := range slices.SortedFunc(maps.Values(s.conversations), newestFirst) {
+		if s.projectAt(c.project) != in {
+			continue
+		}
 		if len(chats) < shown && c.mode != "guest" && len(c.exchanges) > 0 && !c.exchanges[0].hiddenFrom(pageLoaded) {
-			chats = append(chats, chatView{Path: "/c/" + c.id, Title: c.title(), Mode: c.mode})
+			chats = append(chats, chatView{Path: c.path(), Title: c.title(), Mode: c.mode})
 		}
 	}
 	return chats
@@ -157,6 +164,10 @@ func (c *conversation) view(index int, now stage, o Options) *turnView {
 		view.Copy = c.exchanges[index-1].reply.Markdown
 	case o.Copy == "stale":
 		view.Copy = "An answer from an earlier page."
+	}
+	view.Generated, view.Images = e.generated(now)
+	if e.isResearch() {
+		view.frameReport()
 	}
 	e.drawn, e.drawnFrom = view, inputs
 	return view

@@ -12,6 +12,10 @@ const schema = new Schema({
     doc: { content: "paragraph+" },
     paragraph: { content: "inline*", parseDOM: [{ tag: "p" }], toDOM: () => ["p", 0] },
     text: { group: "inline" },
+    pill: {
+      group: "inline", inline: true, atom: true, attrs: { unit: {}, html: {} },
+      toDOM: (node) => /** @type {HTMLElement} */ (new Range().createContextualFragment(node.attrs.html).firstChild),
+    },
     hard_break: { group: "inline", inline: true, selectable: false, parseDOM: [{ tag: "br" }], toDOM: () => ["br"] },
   },
   marks: {
@@ -38,7 +42,7 @@ const markLiteral = (content) =>
 const runs = (doc) =>
   doc.children.flatMap((paragraph, index) => [
     { text: index ? "\n" : "", literal: true },
-    ...paragraph.children.map((node) => ({ text: node.text ?? "\n", literal: node.marks.length > 0 })),
+    ...paragraph.children.map((node) => ({ text: node.text ?? node.attrs.unit ?? "\n", literal: node.marks.length > 0 })),
   ]);
 
 /**
@@ -79,7 +83,12 @@ window.standinEditor = (mount, hooks) => {
   return {
     runs: () => runs(view.state.doc),
     setText(text) {
-      const paragraphs = text.split("\n").map((line) => schema.node("paragraph", null, line ? schema.text(line, [literal]) : []));
+      const paragraphs = text.split("\n").map((line) => {
+        const html = hooks.pill(line.charAt(0));
+        const pills = html ? [schema.node("pill", { unit: line[0], html })] : [];
+        const rest = line.slice(pills.length);
+        return schema.node("paragraph", null, rest ? [...pills, schema.text(rest, [literal])] : pills);
+      });
       view.dispatch(view.state.tr.replaceWith(0, view.state.doc.content.size, paragraphs));
     },
   };

@@ -4,6 +4,7 @@ import { draw, element, find, pause } from "./dom.js";
 import { builtInEditor } from "./editor.js";
 import { Picker } from "./picker.js";
 import { config, isClassic, post, translate } from "./server.js";
+import { pillMarkup, PILLS, plusMenu, toolIn } from "./tools.js";
 
 const LONGEST_PASTE = 10_000;
 
@@ -24,7 +25,7 @@ export class Composer {
   /**
    * @param {HTMLElement} page
    * @param {import("./notices.js").Notices} notices
-   * @param {(message: Choice & {text: string, files: string[]}) => Promise<Outcome>} send
+   * @param {(message: Choice & {text: string, tool: string, files: string[]}) => Promise<Outcome>} send
    */
   constructor(page, notices, send) {
     this.notices = notices;
@@ -37,6 +38,10 @@ export class Composer {
     this.#form.addEventListener("submit", (event) => {
       event.preventDefault();
       void this.#submit();
+    });
+    plusMenu(find(this.#form, ".plus"), (pill) => {
+      find(this.#form, ".ProseMirror").focus();
+      this.#editor?.setText(pill + this.#text.replace(PILLS, ""));
     });
     void this.#arriveLate(find(page, ".pending"));
   }
@@ -72,6 +77,7 @@ export class Composer {
     return {
       attributes: isClassic() ? { ...shared, id: "prompt-textarea" } : { ...shared, "data-composer-markdown": "" },
       placeholder,
+      pill: pillMarkup,
       newlineSubmits: !isClassic(),
       changed: () => this.#changed(),
       submit: () => void this.#submit(),
@@ -88,7 +94,7 @@ export class Composer {
 
   get #slot() {
     if (this.#generating) return "stop";
-    if (!this.#text.trim() && this.attachments.empty) return "idle";
+    if (!this.#text.replace(PILLS, "").trim() && this.attachments.empty) return "idle";
     return this.attachments.busy ? "waiting" : "send";
   }
 
@@ -104,10 +110,11 @@ export class Composer {
 
   async #submit() {
     if (!this.#editor || this.#slot !== "send" || this.#sending || this.notices.blocking) return;
-    const text = this.#editor.runs().map(toMarkdown).join("");
+    const text = this.#editor.runs().map(toMarkdown).join("").replace(PILLS, "");
+    const tool = toolIn(this.#text);
     const files = this.attachments.settled.map((file) => file.id);
     this.#sending = true;
-    const { refused } = await this.send({ ...this.picker.choice, text, files }).catch(() => ({ refused: "offline" }));
+    const { refused } = await this.send({ ...this.picker.choice, text, tool, files }).catch(() => ({ refused: "offline" }));
     this.#sending = false;
     if (refused === "throttled") this.notices.dialog(refused);
     if (refused === "limit") this.notices.banner("You've hit your limit");

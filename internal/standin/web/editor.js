@@ -1,4 +1,5 @@
 import { element, escapeHTML } from "./dom.js";
+import { pillMarkup, PILLS, pillUnit } from "./tools.js";
 
 // The document is one cell per UTF-16 unit, so that a selection is a pair of indexes.
 /** @typedef {{unit: string, literal: boolean}} Cell */
@@ -10,7 +11,7 @@ const PARAGRAPH_END = "\u2029";
  * @param {boolean} literal
  * @returns {Cell[]}
  */
-const toCells = (text, literal) => text.replace(/\r\n?/g, "\n").split("").map((unit) => ({ unit, literal }));
+const toCells = (text, literal) => text.replace(/\r\n?/g, "\n").split("").map((unit) => ({ unit, literal: literal && !pillMarkup(unit) }));
 
 /** @param {Cell[]} cells */
 function toRuns(cells) {
@@ -33,7 +34,7 @@ function markup(cells, placeholder) {
   if (!cells.length) return `<p data-empty-paragraph="true" data-placeholder="${escapeHTML(placeholder)}" class="placeholder">${filler}</p>`;
   const paragraphs = [""];
   for (const { text, literal } of toRuns(cells)) {
-    const html = escapeHTML(text).replace(/^ +/gm, (indent) => "\u00a0".repeat(indent.length)).replaceAll("\n", "<br>");
+    const html = escapeHTML(text).replace(/^ +/gm, (indent) => "\u00a0".repeat(indent.length)).replaceAll("\n", "<br>").replace(PILLS, pillMarkup);
     if (text === PARAGRAPH_END) paragraphs.push("");
     else paragraphs[paragraphs.length - 1] += literal ? `<span data-prompt-literal-paste="">${html}</span>` : html;
   }
@@ -45,6 +46,8 @@ function markup(cells, placeholder) {
  * @returns {Cell[]}
  */
 function read(node, literal = false) {
+  const pill = pillUnit(node);
+  if (pill) return toCells(pill, false);
   if (node instanceof Text) return toCells(node.data.replaceAll("\u00a0", " "), literal);
   if (node instanceof HTMLBRElement) return node.className ? [] : toCells("\n", literal);
   const pasted = literal || (node instanceof Element && node.hasAttribute("data-prompt-literal-paste"));
@@ -59,6 +62,10 @@ function read(node, literal = false) {
 function placeCaret(view, index) {
   const walker = document.createTreeWalker(view);
   for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    if (node.parentNode && pillUnit(node.parentNode)) continue;
+    if (pillUnit(node) && --index <= 0) {
+      return getSelection()?.collapse(node.parentNode, [...(node.parentNode?.childNodes ?? [])].indexOf(/** @type {ChildNode} */ (node)) + 1 + index);
+    }
     if (node instanceof Text && index <= node.length) return getSelection()?.collapse(node, index);
     if (node instanceof HTMLBRElement && index === 0) {
       return getSelection()?.collapse(node.parentNode, [...(node.parentNode?.childNodes ?? [])].indexOf(node));

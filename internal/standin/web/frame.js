@@ -23,6 +23,9 @@ const STALE_TURN = {
   answer: "<p><span>An answer from an earlier page.</span></p>",
   copy: "",
   dil: false,
+  generated: [],
+  images: [],
+  report: "",
 };
 
 /** An earlier page, which Shell keeps mounted but hidden. */
@@ -46,7 +49,7 @@ function currentPage(inConversation) {
   const pending = shell ? `id="pending-${inConversation ? "conversation" : "home"}-input"` : `name="prompt-textarea"`;
   return `<div class="page current" ${shell ? `data-app-shell-active-page="true"` : ""}>
     <header><span class="title"></span><div class="modes"></div></header>
-    <div class="body">
+    <div class="body"><div class="project-home"></div>
       <div class="scroller ${reversed}" ${shell ? `data-app-action-timeline-scroll=""` : ""}><div class="turns" ${rail}></div></div>
       <div class="footer" ${shell ? `data-thread-scroll-footer="true"` : ""}>
         <span class="sr-only announcer" role="status" aria-live="polite"></span>
@@ -59,11 +62,12 @@ function currentPage(inConversation) {
 /** @param {boolean} inConversation */
 export const appFrame = (inConversation) => `<div class="app">
   <nav aria-label="${label("Chat history")}">
-    <a href="/">${label("New chat")}</a><div class="chats"></div>
+    <a href="/">${label("New chat")}</a><div class="projects"></div><div class="chats"></div>
     <button type="button" aria-haspopup="menu" aria-label="${label("Open profile menu")}"
       ${isClassic() ? `data-testid="accounts-profile-button"` : ""}>Stand-in account</button>
   </nav>
   <main ${isClassic() ? "" : `data-app-shell-focus-area="main"`}>${isClassic() ? "" : stalePage()}${currentPage(inConversation)}</main>
 </div>`;
 
-export const sidebarChats = () => config.recent.map((chat) => `<a href="${chat.path}"><span>${escapeHTML(chat.title)}</span></a>`).join("");
+/** @param {Chat[]} chats */
+export const chatLinks = (chats) => chats.map((chat) => `<a href="${chat.path}"><span>${escapeHTML(chat.title)}</span></a>`).join("");

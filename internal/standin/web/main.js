@@ -1,8 +1,9 @@
 import { Composer } from "./composer.js";
 import { draw, element, escapeHTML, find, onClick, pause } from "./dom.js";
 import { guestPage } from "./guest.js";
-import { appFrame, sidebarChats } from "./frame.js";
+import { appFrame, chatLinks } from "./frame.js";
 import { alertBox, Notices } from "./notices.js";
+import { homeProject, projectHome, sidebarProjects } from "./projects.js";
 import { config, isClassic, label, post, subscribe } from "./server.js";
 import { Thread } from "./thread.js";
 
@@ -42,6 +43,8 @@ function appPage() {
   root.replaceChildren(app, portal);
   const page = find(app, ".page.current");
   const notices = new Notices(app, portal, find(page, ".banners"));
+  const drawProjects = sidebarProjects(find(app, ".projects"));
+  const overview = find(page, ".project-home");
   const thread = new Thread(find(page, ".scroller"), () => conversation);
   const composer = new Composer(page, notices, async (message) => {
     const outcome = await post("send", { ...message, conversation, project });
@@ -54,12 +57,14 @@ function appPage() {
   return (/** @type {Turn[]} */ turns) => {
     const missing = conversation !== "" && !config.chat;
     document.title = config.chat?.title ?? "ChatGPT";
-    draw(find(app, ".chats"), sidebarChats());
+    draw(find(app, ".chats"), chatLinks(config.recent));
+    if (!isClassic()) drawProjects();
     draw(find(page, ".title"), escapeHTML(document.title));
     page.classList.toggle("home", !conversation);
     if (missing) {
       draw(find(page, ".body"), alertBox(isClassic() ? "Unable to load conversation" : "Could not load this ChatGPT conversation"));
     } else {
+      draw(overview, projectHome(homeProject()));
       thread.update(turns);
       composer.update(thread.last?.stop ?? false);
       // The announcement is never taken back, so it is left over during the next turn.

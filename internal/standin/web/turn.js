@@ -1,4 +1,5 @@
 import { escapeHTML } from "./dom.js";
+import { generatedFiles, generatedImages, reportFrame } from "./generated.js";
 import { alertBox } from "./notices.js";
 import { config, iconButton, isClassic, isNovember, label } from "./server.js";
 
@@ -34,9 +35,10 @@ const fileCards = (turn) =>
 
 /** @param {Turn} turn */
 function answerContent(turn) {
-  if (!turn.dil) return turn.answer;
+  const content = turn.answer + generatedFiles(turn);
+  if (!turn.dil) return content;
   const reveal = turn.phase === "streaming" ? `data-d-streaming-reveal=""` : "";
-  return `<div data-markdown-copy="contents"><div data-dil-response="" data-d-direction="col" data-dil-message-id="${turn.answerId}" ${reveal}>${turn.answer}</div></div>`;
+  return `<div data-markdown-copy="contents"><div data-dil-response="" data-d-direction="col" data-dil-message-id="${turn.answerId}" ${reveal}>${content}</div></div>`;
 }
 
 /**
@@ -60,7 +62,8 @@ function ending(turn) {
  * @param {(content: string) => string} answer
  */
 function answers(turn, answer) {
-  if (turn.ending !== "choice") return turn.answer && answer(answerContent(turn));
+  const text = turn.answer || turn.generated.length ? answer(answerContent(turn)) : "";
+  if (turn.ending !== "choice") return reportFrame(turn) + generatedImages(turn) + text;
   const prefer = control("I prefer this option", isClassic() ? `data-testid="paragen-prefer-response-button"` : "");
   const options = [answerContent(turn), "<p>Another way to answer.</p>"].map(
     (content, index) => `<div><h5>${label("Option {0}", index + 1)}</h5>${answer(content)}${prefer}</div>`);

@@ -2,6 +2,7 @@
 
 interface Choice { level: string; model: string; mode: string }
 interface Chat { path: string; title: string; mode: string }
+interface Project { id: string; name: string; home: string; chats: Chat[] }
 interface Draft { text: string; files?: { id: string; name: string }[] }
 interface Outcome { refused?: string; id?: string; name?: string; path?: string }
 interface Update { config: Config; turns: Turn[] }
@@ -27,6 +28,7 @@ interface Config {
   throttled: boolean;
   usageLimit: boolean;
   recent: Chat[];
+  projects: Project[];
   chat: Chat | null;
 }
 
@@ -47,6 +49,9 @@ interface Turn {
   answer: string;
   copy: string;
   dil: boolean;
+  generated: { name: string; url: string }[];
+  images: string[];
+  report: string;
 }
 
 // What the composer and its editor expect of each other.
@@ -64,6 +69,8 @@ interface EditorHooks {
   placeholder: string;
   /** Whether a newline in typed text sends the first line. */
   newlineSubmits: boolean;
+  /** The HTML of the tool pill that a character stands for; empty for any other character. */
+  pill(unit: string): string;
   changed(): void;
   submit(): void;
   /** Returns true if the paste became an attachment. */

@@ -1,4 +1,5 @@
 import { draw, element, escapeHTML, find } from "./dom.js";
+import { downloadButton, loadImage, previewCard } from "./generated.js";
 import { config } from "./server.js";
 
 const DRAWN_LINES = 36;
@@ -95,4 +96,7 @@ export function hydrate(exchange) {
     find(block, ".copy-code").addEventListener("click", () => copy(source));
   }
   exchange.querySelectorAll("img.generated").forEach(generatedImage);
+  exchange.querySelectorAll(".preview").forEach(previewCard);
+  for (const node of exchange.querySelectorAll("[data-standin-file]")) downloadButton(node, take(node, "data-standin-file"));
+  for (const node of exchange.querySelectorAll("[data-standin-image]")) void loadImage(node, take(node, "data-standin-image"));
 }

@@ -1,0 +1,85 @@
+package standin
+
+import (
+	"encoding/json"
+	"fmt"
+	"html"
+	"net/http"
+	"time"
+)
+
+const (
+	sandboxHosts = "*.web-sandbox.oaiusercontent.com"
+	reportHost   = "deep-research.web-sandbox.oaiusercontent.com"
+	reportPage   = `<!doctype html><html><head><meta charset="utf-8"><link rel="stylesheet" href="/cdn/assets/app.css">
+<script type="module" src="/cdn/assets/report.js"></script></head><body></body></html>`
+)
+
+func (e *exchange) isResearch() bool {
+	return e.message.Tool == "deep-research" || e.reply.Ending == "unreadable-report"
+}
+
+// frameReport empties a turn in favour of its frame. The turn is over as soon as the research begins.
+func (view *turnView) frameReport() {
+	view.Answer, view.Copy, view.Reasoning = "", "", ""
+	if view.Phase != "starting" {
+		view.Report = "https://" + reportHost + "/report/" + view.Key
+	}
+	if view.Phase == "streaming" || view.Phase == "complete" {
+		view.Phase, view.Stop = "complete", false
+	}
+}
+
+func (s *Site) serveReport(w http.ResponseWriter, _ *http.Request) {
+	s.write(w, http.StatusOK, "text/html", reportPage)
+}
+
+// serveReportEvents streams what the frame shows, which the page around it is never told.
+func (s *Site) serveReportEvents(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	for {
+		content, changed, due := s.pollReport(r.PathValue("turn"))
+		data, err := json.Marshal(s.renamed(content))
+		if err != nil {
+			return
+		}
+		_, _ = fmt.Fprintf(w, "data: %s\n\n", data)
+		if http.NewResponseController(w).Flush() != nil {
+			return
+		}
+		select {
+		case <-r.Context().Done():
+			return
+		case <-changed:
+		case <-due:
+		}
+	}
+}
+
+func (s *Site) pollReport(key string) (content string, changed <-chan struct{}, due <-chan time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	e := s.sent(key)
+	if e == nil || e.reply.Ending == "unreadable-report" {
+		return "", s.changed, nil
+	}
+	p := e.progress(time.Now(), time.Now(), 0)
+	if !p.next.IsZero() {
+		due = time.After(time.Until(p.next))
+	}
+	return e.report(p.stage, translations()[s.options.Language]), s.changed, due
+}
+
+func (e *exchange) report(now stage, words labels) string {
+	say := func(english, tag string) string { return wrap(html.EscapeString(words.of(english)), tag) }
+	plan := say("Research plan", "h2") + wrap(say("Find and compare sources", "li")+say("Write the report", "li"), "ol")
+	switch {
+	case now.phase == "starting" || now.phase == "thinking":
+		return plan + wrap(say("Starts in", "span")+` <span class="countdown">60</span>`, "p")
+	case now.phase == "streaming":
+		return plan + `<div role="progressbar"></div>` + say("Researching...", "p")
+	case now.phase == "complete" && now.steps == streamSteps:
+		return wrap(render(now.text(e.reply.Markdown), classic, words, e.reply.Citations), "main")
+	}
+	return ""
+}

@@ -1,0 +1,49 @@
+import { element, find, onClick } from "./dom.js";
+import { isClassic, label } from "./server.js";
+
+// In the editor's text a pill is one Unicode noncharacter, so it is selected, deleted and saved like text.
+const TOOLS = [
+  { unit: "\ufdd0", id: "web-search", name: "Web search" },
+  { unit: "\ufdd1", id: "deep-research", name: "Deep research" },
+  { unit: "\ufdd2", id: "create-image", name: "Create image" },
+];
+
+export const PILLS = /[\ufdd0-\ufdd2]/g;
+
+/** @param {string} text */
+export const toolIn = (text) => TOOLS.find((tool) => text.includes(tool.unit))?.id ?? "";
+
+/** @param {string} unit */
+export function pillMarkup(unit) {
+  const index = TOOLS.findIndex((tool) => tool.unit === unit);
+  if (index < 0) return "";
+  return `<span contenteditable="false" class="mention mention-${index}" ${isClassic() ? `data-inline-selection-pill=""` : ""}>${label(TOOLS[index].name)}</span>`;
+}
+
+/** @param {Node} node */
+export const pillUnit = (node) => TOOLS.find((_, index) => node instanceof Element && node.matches(`.mention-${index}`))?.unit;
+
+/**
+ * The plus menu, which has no menu role and opens only on a real press.
+ * @param {HTMLElement} plus
+ * @param {(unit: string) => void} choose
+ */
+export function plusMenu(plus, choose) {
+  const rows = TOOLS.map((tool) => `<div tabindex="0" class="tool"><span>${label(tool.name)}</span></div>`);
+  const menu = element(`<div class="tools">${rows.join("")}</div>`);
+  plus.addEventListener("pointerdown", (event) => {
+    if (!event.isTrusted) return;
+    if (menu.isConnected) return menu.remove();
+    const { left, top } = plus.getBoundingClientRect();
+    menu.style.inset = `auto auto ${innerHeight - top + 8}px ${left}px`;
+    find(document, "#root").append(menu);
+  });
+  onClick(menu, ".tool", (row) => {
+    menu.remove();
+    choose(TOOLS[[...menu.children].indexOf(row)].unit);
+  });
+  document.addEventListener("keydown", (event) => event.key === "Escape" && menu.remove());
+  document.addEventListener("pointerdown", (event) => {
+    if (![plus, menu].some((part) => event.composedPath().includes(part))) menu.remove();
+  });
+}
