@@ -67,14 +67,14 @@ func testTools(t *testing.T, open opener) {
 		v.Keyboard.MustType(input.Backspace)
 		assert.Empty(t, strings.TrimSpace(v.MustElement(editor).MustText()), "clearing the text removes the pill")
 		choose(v, "Deep research")
-		v.paste("Look ")
-		v.ask("into it")
+		v.paste("Look in")
+		v.ask("to it")
 		v.MustElement(finished)
 		assert.Equal(t, "deep-research: Look into it", v.Received()[0].Tool+": "+v.Received()[0].Text)
 	}
 	assert.False(t, v.MustHas(`.page.current [data-conversation-role=assistant]`), "the turn looks empty")
 	v.MustNavigate(*v.MustElement("[data-mcp-app-frame] iframe").MustAttribute("src"))
 	v.MustElement("[role=progressbar]")
-	v.Release()
+	v.Site.Release()
 	assert.Equal(t, "The report", v.MustElement("main p").MustText())
 }
