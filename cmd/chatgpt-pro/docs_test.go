@@ -82,12 +82,16 @@ func TestEveryCommandAndFlagInTheManualExists(t *testing.T) {
 	for flag, page := range captures("(?m)(?:`|chatgpt-pro [^`\\n]* )--([a-z][a-z-]*)", manual) {
 		assert.True(t, flags[flag] || slices.Contains(foreign, flag), "%s names --%s", page, flag)
 	}
-	for line, page := range captures("(?m)(?:`|^ *|\\| )chatgpt-pro ((?:[a-z]+ ?){1,2})(?:`|$|[-\"<A-Z\\[])", manual) {
+	code := map[string]string{}
+	for page, text := range manual {
+		code[page] = strings.Join(regexp.MustCompile("(?ms)^```.*?^```|`[^`\\n]+`|^    [^\\n]+").FindAllString(text, -1), "\n")
+	}
+	for line, page := range captures("(?m)(?:`|^ *|\\| )chatgpt-pro ([a-z][a-z-]*(?: [a-z][a-z-]*)?)", code) {
 		node := root
 		for word := range strings.FieldsSeq(line) {
 			index := slices.IndexFunc(node.Children, func(child *kong.Node) bool { return child.Name == word || slices.Contains(child.Aliases, word) })
 			if index < 0 {
-				assert.Empty(t, node.Children, "%s names chatgpt-pro %s", page, line)
+				assert.Zero(t, len(node.Children), "%s names chatgpt-pro %s", page, line)
 				break
 			}
 			node = node.Children[index]
@@ -100,7 +104,7 @@ func TestEveryToolAndSettingIsNamedRightly(t *testing.T) {
 	known := captures(`(?:"|json:")([a-z]+(?:_[a-z]+)+)[",]`, source)
 	forAgents := map[string]string{"skill": manual["skills/chatgpt-pro-line/SKILL.md"], "docs/mcp.md": manual["docs/mcp.md"]}
 	for name, page := range captures("`([a-z]+(?:_[a-z]+)+)[`:]", forAgents) {
-		assert.Contains(t, known, name, "%s names it", page)
+		assert.NotEmpty(t, known[name], "%s names %s", page, name)
 	}
 	for _, setting := range config.Defaults("").Describe() {
 		names := append([]string{setting.Key}, setting.Variables...)
