@@ -28,6 +28,7 @@ type slider struct {
 	Locked      bool
 	Disabled    bool
 	Mirrored    bool
+	Focused     bool
 }
 
 type row struct {
@@ -140,8 +141,10 @@ func (p *Page) slide(ctx context.Context, from picker, up bool) (picker, bool, e
 	if up != from.Slider.Mirrored {
 		key = chrome.ArrowRight
 	}
-	if err := p.call(ctx, nil, "focusSlider"); err != nil {
-		return from, false, err
+	if !from.Slider.Focused {
+		if err := p.call(ctx, nil, "focusSlider"); err != nil {
+			return from, false, err
+		}
 	}
 	if err := p.Tab.Press(ctx, key); err != nil {
 		return from, false, err

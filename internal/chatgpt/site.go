@@ -27,6 +27,8 @@ const profileVersion = 1
 
 // Site is the built-in profile with the user's entries laid over it.
 type Site struct {
+	// Edited means that the user has entries, which the page then checks.
+	Edited      bool                         `json:"edited"`
 	Generations []string                     `json:"generations"`
 	Common      map[string]string            `json:"common"`
 	Generation  map[string]map[string]string `json:"generation"`
@@ -54,6 +56,7 @@ func LoadSite(home string) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
+	site.Edited = true
 	if err := site.override(written); err != nil {
 		return nil, fault.Wrap(err, "config.invalid", ProfilePath(home), "correct it; chatgpt-pro doctor --site-profile prints the entries that exist")
 	}

@@ -66,4 +66,4 @@ function landmarks() {
   return { generation: closest, shows: Object.fromEntries(names.map((name) => [name, Boolean(has(name))])) };
 }
 
-checkProfile();
+if (site.edited) checkProfile();

@@ -1,11 +1,15 @@
 // What the site says about itself: login walls, challenges, limits and errors.
 
+/** @type {[string, RegExp][] | undefined} */
+let noticePatterns;
+
 /** @param {string} text @returns {Notice | null} */
 function classify(text) {
   const said = tidy(text);
-  // In order of precedence: a notice about a limit may well end in "Retry".
-  const kinds = Object.keys(site.notices).sort((a, b) => Number(a === 'failed') - Number(b === 'failed'));
-  const kind = kinds.find((name) => new RegExp(`(^|[.!。]\\s*)(${site.notices[name]})`, 'iu').test(said));
+  // "failed" comes last: a notice about a limit may well end in "Retry".
+  noticePatterns ??= Object.keys(site.notices).sort((a, b) => Number(a === 'failed') - Number(b === 'failed'))
+    .map((kind) => [kind, new RegExp(`(^|[.!。]\\s*)(${site.notices[kind]})`, 'i')]);
+  const kind = noticePatterns.find(([, expression]) => expression.test(said))?.[0];
   return kind ? { kind, text: said.slice(0, 300) } : null;
 }
 
@@ -14,8 +18,8 @@ function noticesIn(root, skipped, isEcho = () => false) {
   const holders = new Set(textNodes(root, skipped).map((node) => /** @type {HTMLElement} */ (node.parentElement)));
   const found = [...holders].flatMap((holder) => {
     const text = holder.querySelector(skipped) ? ownText(holder) : tidy(holder.textContent);
-    const notice = text.length < 600 && !isEcho(text) && classify(text);
-    return notice && shown(holder) ? [notice] : [];
+    const notice = text.length < 600 && classify(text);
+    return notice && !isEcho(text) && shown(holder) ? [notice] : [];
   });
   return found.sort((a, b) => Number(a.kind === 'failed') - Number(b.kind === 'failed'));
 }

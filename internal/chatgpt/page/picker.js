@@ -37,6 +37,7 @@ function describeSlider(control) {
     label: tidy(named?.split(/[,，、،(（]/)[0]),
     locked: control.querySelector(selector('slider_locked')) !== null || slider.matches(selector('slider_locked')),
     disabled: disabled(control),
+    focused: control.contains(document.activeElement),
     mirrored: getComputedStyle(slider).direction === 'rtl',
   };
 }

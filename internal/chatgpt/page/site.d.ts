@@ -1,5 +1,6 @@
 /** site.toml, which every page script receives. */
 declare const site: {
+  edited: boolean;
   generations: string[];
   common: Record<string, string>;
   generation: Record<string, Record<string, string>>;
