@@ -36,6 +36,24 @@ type Work struct {
 	// RequestHash tells a repeated request from another one with the same id.
 	RequestHash string       `json:"requestHash,omitempty"`
 	Context     *ContextWork `json:"context,omitempty"`
+	// Attempts counts the processes that have taken the run up since the one that prepared it.
+	Attempts   int         `json:"attempts,omitempty"`
+	Background *Background `json:"background,omitempty"`
+}
+
+// Background marks a run that any process may send, and not only the one that prepared it.
+type Background struct {
+	// SendBy is when the run, if nobody has it, is no longer worth sending.
+	SendBy time.Time `json:"sendBy"`
+	// Waiting is the latest reason for queueing.
+	Waiting string `json:"waiting,omitempty"`
+	// RepeatKey is the request id that stands in when the caller gave none.
+	RepeatKey string `json:"repeatKey,omitempty"`
+}
+
+// AwaitsSender reports whether the next process to claim the run is to send it.
+func (r *Run) AwaitsSender() bool {
+	return r.State == Prepared && r.Work.Background != nil && time.Now().Before(r.Work.Background.SendBy)
 }
 
 // ContextWork is what it takes to make a run's repo context again.

@@ -1,3 +1,44 @@
 package main
 
-type mcpCmd struct{}
+import (
+	"cmp"
+	"os"
+
+	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/plugin/server"
+)
+
+type mcpCmd struct {
+	HTTP      bool   `name:"http" help:"Serve Streamable HTTP on loopback, with a token, instead of standard input and output."`
+	Listen    string `placeholder:"HOST:PORT" help:"Address for --http (default: 127.0.0.1:8765)."`
+	LongWaits bool   `help:"Let wait_for_answer wait 20 minutes at a time, for a host that allows such calls."`
+}
+
+func (c *mcpCmd) Help() string {
+	return `Examples:
+
+  chatgpt-pro mcp
+  chatgpt-pro mcp --http --listen 127.0.0.1:9000`
+}
+
+func (c *mcpCmd) Run(a *app) error {
+	// Standard output is the protocol's, even after a failure.
+	a.prose = true
+	options := server.Options{CDPURL: a.globals.CDPURL, LongWaits: c.LongWaits}
+	if a.globals.Dir != "" {
+		options.Dir = absolute(".")
+	}
+	// Collectors start in other folders, and must find the same home.
+	if home := os.Getenv("CHATGPT_PRO_HOME"); home != "" {
+		if err := os.Setenv("CHATGPT_PRO_HOME", absolute(home)); err != nil {
+			return err
+		}
+	}
+	switch {
+	case c.HTTP:
+		return server.ServeHTTP(a.ctx, options, cmp.Or(c.Listen, "127.0.0.1:8765"), a.progress)
+	case c.Listen != "":
+		return fault.New("cli.usage", "--listen is the address for --http", "add --http")
+	}
+	return server.ServeStdio(a.ctx, options)
+}

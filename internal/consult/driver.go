@@ -62,15 +62,31 @@ func (d *driver) resume(ctx context.Context) error {
 		return d.run.Err()
 	case d.Runs.CancelAsked(d.run.RunID):
 		return d.conclude(ctx, cancelled())
-	case d.run.State == runs.Prepared:
+	case d.run.State == runs.Prepared && !d.run.AwaitsSender():
 		return d.conclude(ctx, notSent("the process that began this run ended before it sent anything"))
 	case d.run.Origin == "manual":
 		d.run.SetError(fault.New("run.manual_pending", "this run is being carried by hand", "paste its answer into: chatgpt-pro runs complete "+d.run.RunID))
 		return d.run.Err()
 	}
+	if err := d.beginAttempt(); err != nil {
+		return err
+	}
+	if d.run.State == runs.Prepared {
+		return d.sendSubmitted(ctx)
+	}
 	ctx, stop := d.cancellable(ctx)
 	defer stop()
 	return d.conclude(ctx, d.collect(ctx))
+}
+
+// beginAttempt drops the last attempt's failure, so that a watcher cannot take it for this one's.
+func (d *driver) beginAttempt() error {
+	if d.adopted {
+		return nil
+	}
+	d.run.Work.Attempts++
+	d.run.SetError(nil)
+	return d.run.Save()
 }
 
 func (d *driver) anchor() chatgpt.Anchor {

@@ -26,22 +26,31 @@ func (s *Service) begin(ctx context.Context, request Request) (claim *runs.Claim
 	if err := secrets.Blocked(s.Gate.Scan("the request id", []byte(request.RequestID))); err != nil {
 		return nil, "", err
 	}
+	return s.beginOnce(ctx, request, request.RequestID, func(run *runs.Run) (bool, error) {
+		if run.Work.RequestHash != request.question() {
+			return false, fault.New("run.request_id_conflict", fmt.Sprintf("the request id %q belongs to run %s, which asks something else", request.RequestID, run.RunID),
+				"give each question its own --request-id")
+		}
+		return !sentNothing(run), nil
+	})
+}
+
+// beginOnce prepares a run under a key, unless the key's last run still stands for the request.
+func (s *Service) beginOnce(ctx context.Context, request Request, key string, stands func(*runs.Run) (bool, error)) (claim *runs.Claim, earlier string, err error) {
 	store, err := s.Rooms()
 	if err != nil {
 		return nil, "", err
 	}
-	held, err := s.Runs.HoldRequest(ctx, store.Project().ID, request.RequestID)
+	held, err := s.Runs.HoldRequest(ctx, store.Project().ID, key)
 	if err != nil {
 		return nil, "", err
 	}
 	defer held.Release()
-	if run := held.Run; run != nil {
-		if run.Work.RequestHash != request.question() {
-			return nil, "", fault.New("run.request_id_conflict", fmt.Sprintf("the request id %q belongs to run %s, which asks something else", request.RequestID, run.RunID),
-				"give each question its own --request-id")
-		}
-		if !sentNothing(run) {
-			return nil, run.RunID, nil
+	if held.Run != nil {
+		if join, err := stands(held.Run); err != nil {
+			return nil, "", err
+		} else if join {
+			return nil, held.Run.RunID, nil
 		}
 	}
 	if claim, err = s.prepare(ctx, request); err != nil {

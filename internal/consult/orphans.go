@@ -101,12 +101,15 @@ func stopsEveryone(err error) bool {
 
 // reap ends a run whose process died before it could send, and reports whether it was one.
 func (s *Service) reap(ctx context.Context, run *runs.Run) bool {
+	if run.AwaitsSender() {
+		return false
+	}
 	claim, err := s.Runs.TryClaim(run.RunID)
 	if claim == nil || err != nil {
 		return false
 	}
 	defer claim.Release()
-	if claim.State != runs.Prepared {
+	if claim.State != runs.Prepared || claim.AwaitsSender() {
 		return false
 	}
 	// The outcome is in that run's own receipt.

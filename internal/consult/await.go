@@ -1,0 +1,142 @@
+package consult
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/process"
+	"chatgpt-pro/runs"
+)
+
+const (
+	// collectorStartTime is how long a collector has to take up its run.
+	collectorStartTime = 15 * time.Second
+	mostCollectors     = 3
+)
+
+// Await watches a run until it ends, an attempt at it fails, or ctx is done. The work is done by
+// a detached `chatgpt-pro wait`, so the caller's going stops nothing. A run that is still under
+// way comes back with no error. The run is nil only when its record cannot be read.
+func (s *Service) Await(ctx context.Context, id string) (*runs.Run, error) {
+	first, err := s.Runs.Load(id)
+	if err != nil {
+		return nil, err
+	}
+	w := &watch{Service: s, first: first}
+	for began, told := time.Now(), ""; ; {
+		run, over, err := w.look(ctx)
+		if over {
+			return run, err
+		}
+		if stage := Stage(run); stage != told {
+			told = stage
+			s.Progress(stage)
+		}
+		if sleep(ctx, min(25*time.Millisecond+time.Since(began)/50, 500*time.Millisecond)) != nil && !run.State.Final() {
+			run.SetError(nil)
+			return run, nil
+		} else if ctx.Err() != nil {
+			return run, run.Err()
+		}
+	}
+}
+
+// Stage says in a few words where a run stands.
+func Stage(run *runs.Run) string {
+	switch background := run.Work.Background; {
+	case run.State == runs.Prepared && background != nil && background.Waiting != "":
+		return "not yet sent; queued because " + background.Waiting
+	case run.State == runs.Prepared:
+		return "not yet sent"
+	case run.State == runs.Sending:
+		return "being sent"
+	case run.State == runs.Sent:
+		return "sent; the answer is not in yet"
+	case run.State == runs.Unknown:
+		return "it is not known whether it was sent"
+	}
+	return string(run.State)
+}
+
+// watch is one caller's wait for a run.
+type watch struct {
+	*Service
+	first *runs.Run
+
+	collectors int
+	// startedAt and attemptsThen are of the last collector's start.
+	startedAt    time.Time
+	attemptsThen int
+}
+
+// look reads the run, and starts a collector if nobody has it.
+func (w *watch) look(ctx context.Context) (run *runs.Run, over bool, err error) {
+	claim, err := w.Runs.TryClaim(w.first.RunID)
+	if err != nil {
+		return nil, true, err
+	}
+	if claim == nil {
+		if run, err = w.Runs.Load(w.first.RunID); err != nil {
+			return nil, true, err
+		}
+		return run, false, nil
+	}
+	run = claim.Run
+	if w.needsNoCollector(run) {
+		defer claim.Release()
+		return run, true, w.drive(claim, Patience{}).resume(context.WithoutCancel(ctx))
+	}
+	claim.Release()
+	if w.failedMeanwhile(run) {
+		return run, true, run.Err()
+	}
+	err = w.keepCollected(run)
+	return run, err != nil, err
+}
+
+func (w *watch) needsNoCollector(run *runs.Run) bool {
+	return run.State.Final() || run.Origin == runs.ByHand || run.State == runs.Prepared && !run.AwaitsSender() || w.Runs.CancelAsked(run.RunID)
+}
+
+// failedMeanwhile tells a new failure from one that was there before this wait, and from somebody's Ctrl-C.
+func (w *watch) failedMeanwhile(run *runs.Run) bool {
+	return run.ErrorCode != "" && run.ErrorCode != "run.interrupted" && (w.first.ErrorCode == "" || run.Work.Attempts > w.first.Work.Attempts)
+}
+
+func (w *watch) keepCollected(run *runs.Run) error {
+	if run.Work.Attempts == w.attemptsThen && time.Since(w.startedAt) < collectorStartTime {
+		return nil
+	}
+	err := errors.New("it keeps ending without a result")
+	if w.collectors < mostCollectors {
+		w.collectors, w.startedAt, w.attemptsThen = w.collectors+1, time.Now(), run.Work.Attempts
+		err = w.startCollector(run.RunID)
+	}
+	if err != nil {
+		return fault.Wrap(err, "run.collector_failed", "cannot run the background process for run "+run.RunID,
+			"nothing is lost; in a terminal, run: chatgpt-pro wait "+run.RunID)
+	}
+	return nil
+}
+
+func (s *Service) startCollector(id string) error {
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	// All that a collector has to say is in the run's record.
+	nowhere, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = nowhere.Close() }()
+	args := []string{"wait", id, "--directory=" + s.Root}
+	if s.Settings.CDPURL != "" {
+		args = append(args, "--cdp-url="+s.Settings.CDPURL)
+	}
+	_, err = process.Spawn(program, args, nowhere)
+	return err
+}

@@ -1,0 +1,96 @@
+package server
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"chatgpt-pro/internal/config"
+	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/httpguard"
+	"chatgpt-pro/internal/mcptool"
+	"chatgpt-pro/internal/store"
+	"chatgpt-pro/internal/version"
+)
+
+const (
+	tokenVariable = "CHATGPT_PRO_MCP_TOKEN"
+	shortestToken = 16
+)
+
+// ServeHTTP serves Streamable HTTP on a loopback address until ctx ends. say is told where, and where the token is.
+func ServeHTTP(ctx context.Context, options Options, address string, say func(line string)) error {
+	listener, err := httpguard.Listen(address)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = listener.Close() }()
+	token, source, err := loadToken()
+	if err != nil {
+		return err
+	}
+	say(fmt.Sprintf("serving http://%s/mcp; the bearer token is in %s", listener.Addr(), source))
+	guard := httpguard.Guard{Accepts: httpguard.Token(token), Public: []string{"/healthz"}, MaxBodyBytes: mcptool.MaxMessageBytes}
+	return httpguard.Serve(ctx, listener, guard.Wrap(routes(newServer(ctx, options))))
+}
+
+func routes(server *mcp.Server) http.Handler {
+	mux := http.NewServeMux()
+	// Only the stateless handler speaks the newest protocol, and a run's state is on disk anyway.
+	mux.Handle("/mcp", mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
+		&mcp.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: mcptool.MaxMessageBytes}))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
+		httpguard.Reply(w, http.StatusOK, map[string]any{"ok": true, "version": version.Number})
+	})
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		httpguard.Refuse(w, http.StatusNotFound, fault.New("http.not_found", "there is no such path", "use /mcp or /healthz"))
+	})
+	return mux
+}
+
+func loadToken() (token, source string, err error) {
+	if token, source = os.Getenv(tokenVariable), tokenVariable; token == "" {
+		home, err := config.Home()
+		if err != nil {
+			return "", "", err
+		}
+		source = filepath.Join(home, "mcp-token.json")
+		if token, err = savedToken(source); err != nil {
+			return "", "", err
+		}
+	}
+	if len(token) < shortestToken {
+		return "", "", fault.New("config.invalid", fmt.Sprintf("the token in %s has fewer than %d characters", source, shortestToken), "give a longer one, or remove it to have one made")
+	}
+	return token, source, nil
+}
+
+// savedToken makes a token once, so that a client's configuration outlasts a restart.
+func savedToken(path string) (string, error) {
+	if err := store.MkdirAll(filepath.Dir(path)); err != nil {
+		return "", err
+	}
+	held := flock.New(path + ".flock")
+	if err := held.Lock(); err != nil {
+		return "", store.WriteFailed(held.Path(), err)
+	}
+	defer func() { _ = held.Unlock() }()
+	var saved struct {
+		SchemaVersion int    `json:"schemaVersion"`
+		Token         string `json:"token"`
+	}
+	err := store.LoadJSON(path, 1, &saved)
+	if errors.Is(err, fs.ErrNotExist) {
+		saved.SchemaVersion, saved.Token = 1, rand.Text()
+		err = store.SaveJSON(path, saved)
+	}
+	return saved.Token, err
+}
