@@ -31,7 +31,7 @@ var oneLine = strings.NewReplacer("\r", " ", "\n", " ")
 
 func (f *fields) add(name, value string) {
 	if value != "" {
-		fmt.Fprintf(f, "%s: %s\n", name, oneLine.Replace(value))
+		f.WriteString(name + ": " + oneLine.Replace(value) + "\n")
 	}
 }
 
