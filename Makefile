@@ -1,18 +1,26 @@
 GO_BUILD := -trimpath -ldflags='-s -w'
 BENCH ?= .
 BENCHTIME ?= 5x
+DIST ?= dist
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
 .DEFAULT_GOAL := help
-.PHONY: help build install demo test soak lint cross bench
+.PHONY: help build install dist manifests demo test test-hosts soak lint cross bench
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build bin/chatgpt-pro
 	CGO_ENABLED=0 go build $(GO_BUILD) -o bin/ ./cmd/chatgpt-pro
 
 install: ## Install chatgpt-pro into Go's bin folder
 	CGO_ENABLED=0 go install $(GO_BUILD) ./cmd/chatgpt-pro
+
+dist: ## Write release archives and checksums to dist/; PLATFORMS=linux/amd64 picks some
+	@bash .ci/dist "$(DIST)" "$(PLATFORMS)" $(GO_BUILD)
+
+manifests: ## Rewrite the plugin's manifests, after a change of version or a new variable
+	go test ./plugin -run '^TestCheckedInManifests' -update
 
 demo: build ## Ask about this repository on a local stand-in, with no account
 	@bash .ci/need chromium git
@@ -21,6 +29,10 @@ demo: build ## Ask about this repository on a local stand-in, with no account
 test: ## Run every test, in a real Chromium
 	@bash .ci/need chromium git npm xvfb redis-server
 	go test -parallel 8 -p 2 -timeout 30m ./...
+
+test-hosts: ## Install the plugin in the real Codex and Claude Code, and consult through each
+	@bash .ci/need chromium git hosts
+	go test -tags hosts -count 1 -parallel 2 -timeout 30m ./internal/hosttest
 
 soak: ## Kill calls at random 200 times, then run 200 calls from 16 processes
 	@bash .ci/need chromium git redis-server
