@@ -13,7 +13,7 @@ import (
 
 // question identifies what a request asks and where. The repository may change between repeats, so its content is no part of it.
 func (r Request) question() string {
-	encoded, _ := json.Marshal([]any{unixLines.Replace(r.Prompt), r.Alias, r.UploadFiles, r.ContextFile, r.ContextDir})
+	encoded, _ := json.Marshal([]any{unixLines.Replace(r.Prompt), r.Alias, r.UploadFiles, r.ContextFile, r.ContextDir, r.Tool, r.Project})
 	return runs.Hash(encoded)
 }
 

@@ -116,10 +116,9 @@ func (s *Service) stageParcel(claim *runs.Claim, p *parcel) error {
 	for _, warning := range p.bundle.Warnings {
 		claim.Warn(warning)
 	}
-	switch {
-	case claim.RepoContext.Sent == "nothing":
+	if claim.RepoContext.Sent == "nothing" {
 		s.say("repo context: this conversation already has it, and nothing has changed")
-	default:
+	} else {
 		s.say("repo context (%s): %d files, %d tokens, %d values redacted", claim.RepoContext.Sent, p.bundle.Included, p.bundle.Tokens, len(p.bundle.Redacted))
 	}
 	return store.SaveJSON(s.pendingPath(claim.Run), p.given)
