@@ -101,7 +101,7 @@ func TestEveryCommandAndFlagInTheManualExists(t *testing.T) {
 
 func TestEveryToolAndSettingIsNamedRightly(t *testing.T) {
 	source, manual := readTree(t, goSource), readTree(t, manualPages)
-	known := captures(`(?:"|json:")([a-z]+(?:_[a-z]+)+)[",]`, source)
+	known := captures(`(?:"|json:")([a-z]+(?:_[a-z]+)+)[",:]`, source)
 	forAgents := map[string]string{"skill": manual["skills/chatgpt-pro-line/SKILL.md"], "docs/mcp.md": manual["docs/mcp.md"]}
 	for name, page := range captures("`([a-z]+(?:_[a-z]+)+)[`:]", forAgents) {
 		assert.NotEmpty(t, known[name], "%s names %s", page, name)
