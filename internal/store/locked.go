@@ -1,0 +1,24 @@
+package store
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// Locked runs work while no other holder, in any process, has path. The lock is a file beside it, which is never removed.
+func Locked(ctx context.Context, path string, work func() error) error {
+	if err := MkdirAll(filepath.Dir(path)); err != nil {
+		return err
+	}
+	held := flock.New(path + ".flock")
+	if _, err := held.TryLockContext(ctx, 10*time.Millisecond); ctx.Err() != nil && !held.Locked() {
+		return ctx.Err()
+	} else if err != nil {
+		return WriteFailed(held.Path(), err)
+	}
+	defer func() { _ = held.Unlock() }()
+	return work()
+}
