@@ -23,6 +23,8 @@ type Tool struct {
 	Name, Title, Description string
 	// Choices lists the values of the arguments that have only a few.
 	Choices map[string][]any
+	// Extra describes optional text arguments that the handler reads from the request itself.
+	Extra map[string]string
 
 	ReadOnly, Destructive, Idempotent, OpenWorld bool
 }
@@ -34,6 +36,12 @@ type Handler[Args any] func(ctx context.Context, request *mcp.CallToolRequest, a
 // Add gives a server a tool.
 func Add[Args any](server *mcp.Server, tool Tool, handle Handler[Args]) {
 	schema := schemaOf[Args](tool.Choices)
+	for name, description := range tool.Extra {
+		if schema.Properties == nil {
+			schema.Properties = map[string]*jsonschema.Schema{}
+		}
+		schema.Properties[name] = &jsonschema.Schema{Type: "string", Description: description}
+	}
 	resolve := sync.OnceValues(func() (*jsonschema.Resolved, error) { return schema.Resolve(nil) })
 	server.AddTool(&mcp.Tool{
 		Name: tool.Name, Description: tool.Description, InputSchema: schema,
