@@ -1,0 +1,162 @@
+package change
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/workspace"
+	"chatgpt-pro/internal/workspace/patch"
+)
+
+const (
+	maxFiles       = 200
+	maxChangeBytes = 32 << 20
+)
+
+// step takes one file from one state to another.
+type step struct {
+	Path   string `json:"path"`
+	Before state  `json:"before"`
+	After  state  `json:"after"`
+	// NewDirs are the folders that the file needs, deepest first.
+	NewDirs []string `json:"newDirs,omitempty"`
+}
+
+func reversed(steps []step) []step {
+	back := slices.Clone(steps)
+	slices.Reverse(back)
+	for i := range back {
+		back[i].Before, back[i].After = back[i].After, back[i].Before
+	}
+	return back
+}
+
+func invalid(msg, next string) error { return fault.New("workspace.change_invalid", msg, next) }
+
+func (s *writer) plan(ctx context.Context, args PreviewArgs) ([]step, error) {
+	whole, edit, patched := args.Content != nil, args.OldText != "" || args.NewText != "", args.Patch != ""
+	switch {
+	case patched && !whole && !edit && args.Path == "":
+		return s.planPatch(ctx, args.Patch)
+	case patched || whole == edit || args.Path == "" || edit && args.OldText == "":
+		return nil, invalid("a change takes exactly one form", "give path and content; or path, old_text and new_text; or patch alone")
+	}
+	file, err := s.open(ctx, args.Path)
+	switch {
+	case err != nil:
+	case whole:
+		file.After, err = replaced(file, *args.Content)
+	case !file.Before.Exists:
+		err = workspace.Invisible(args.Path)
+	default:
+		file.After, err = s.rewritten(file, file.Path, func(shown []byte) ([]byte, error) {
+			return replaceOnce(file, string(shown), args.OldText, args.NewText)
+		})
+	}
+	return []step{file}, err
+}
+
+// open begins a step at a client's path.
+func (s *writer) open(ctx context.Context, given string) (file step, err error) {
+	if file.Path, err = s.Resolve(ctx, given); err != nil {
+		return file, err
+	}
+	if file.Before, err = s.read(file.Path); err != nil {
+		return file, err
+	}
+	file.NewDirs = s.missingDirs(file.Path)
+	return file, checkText(file.Path, file.Before.Data)
+}
+
+func (s *writer) planPatch(ctx context.Context, text string) (steps []step, err error) {
+	files, err := patch.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	if len(files) == 0 || len(files) > maxFiles {
+		return nil, invalid(fmt.Sprintf("the patch names %d files", len(files)), fmt.Sprintf("change 1 to %d files at a time", maxFiles))
+	}
+	size := 0
+	for _, file := range files {
+		planned, err := s.planFile(ctx, file)
+		if err != nil {
+			return nil, err
+		}
+		for _, next := range planned {
+			if slices.ContainsFunc(steps, func(other step) bool { return other.Path == next.Path }) {
+				return nil, invalid(fmt.Sprintf("the patch changes %q twice", next.Path), "put all of a file's hunks in one section")
+			}
+			if size += len(next.Before.Data) + len(next.After.Data); size > maxChangeBytes {
+				return nil, tooLarge("the patch's text", maxChangeBytes)
+			}
+			steps = append(steps, next)
+		}
+	}
+	return steps, nil
+}
+
+func (s *writer) planFile(ctx context.Context, file patch.File) ([]step, error) {
+	from, renamed := file.Path, file.OldPath != "" && file.OldPath != file.Path
+	if renamed {
+		from = file.OldPath
+	}
+	source, err := s.open(ctx, from)
+	switch {
+	case err != nil:
+		return nil, err
+	case file.Create && source.Before.Exists:
+		return nil, conflict(from, "exists already")
+	case !file.Create && !source.Before.Exists:
+		return nil, workspace.Invisible(from)
+	case (file.Delete || renamed) && source.Path != path.Clean(from):
+		return nil, invalid(fmt.Sprintf("%q is reached through a link, so it is not deleted or moved", from), fmt.Sprintf("name the file itself, %q", source.Path))
+	case !renamed:
+		if source.After, err = s.rewritten(source, source.Path, file.Apply); file.Delete {
+			source.After = state{}
+		}
+		return []step{source}, err
+	}
+	target, err := s.open(ctx, file.Path)
+	if err != nil {
+		return nil, err
+	}
+	if target.Before.Exists {
+		return nil, conflict(file.Path, "exists already")
+	}
+	target.After, err = s.rewritten(source, target.Path, file.Apply)
+	return []step{target, source}, err
+}
+
+// checkIgnoreRules lets a .gitignore gain rules that ignore more, and nothing else that counts.
+func checkIgnoreRules(file step) error {
+	if !strings.EqualFold(strings.TrimRight(path.Base(file.Path), ". "), ".gitignore") {
+		return nil
+	}
+	kept, negates := ignoreRules(file.Before), false
+	for _, rule := range ignoreRules(file.After) {
+		if len(kept) > 0 && rule == kept[0] {
+			kept = kept[1:]
+		} else if strings.HasPrefix(rule, "!") {
+			negates = true
+		}
+	}
+	if negates || len(kept) > 0 {
+		return fault.New("workspace.ignore_weakened", fmt.Sprintf("the change to %q could bring ignored files into sight", file.Path),
+			"only add rules, none beginning with !; the user makes other changes by hand")
+	}
+	return nil
+}
+
+func ignoreRules(file state) (rules []string) {
+	_, body := cutBOM(file.Data)
+	for line := range strings.SplitSeq(body, "\n") {
+		if line = strings.TrimSuffix(line, "\r"); line != "" && line[0] != '#' {
+			rules = append(rules, line)
+		}
+	}
+	return rules
+}
