@@ -13,21 +13,34 @@ import (
 
 // Ignores reports whether git ignores a path, which need not exist, in any letter case. A tracked path is never ignored.
 func (r *Repo) Ignores(ctx context.Context, path string) (bool, error) {
+	ignored, err := r.IgnoredAmong(ctx, []string{path})
+	return ignored[path], err
+}
+
+// IgnoredAmong is Ignores for many paths at once.
+func (r *Repo) IgnoredAmong(ctx context.Context, paths []string) (map[string]bool, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
 	args := []string{"-c", "core.ignorecase=true", "check-ignore", "-z", "--stdin"}
 	if !r.InGit() {
 		gitDir, err := emptyGitDir()
 		if err != nil {
-			return false, store.WriteFailed(os.TempDir(), err)
+			return nil, store.WriteFailed(os.TempDir(), err)
 		}
 		defer func() { _ = os.RemoveAll(gitDir) }()
 		args = slices.Concat([]string{"--git-dir=" + gitDir}, args)
 	}
 	cmd := r.command(ctx, args...)
 	// The dot keeps a name that begins with a colon from being read as a pathspec's magic.
-	cmd.Stdin = strings.NewReader("./" + path + "\x00")
-	_, _, err := r.output(ctx, cmd)
+	cmd.Stdin = strings.NewReader("./" + strings.Join(paths, "\x00./") + "\x00")
+	out, _, err := r.output(ctx, cmd)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
-		return false, nil
+		return nil, nil
 	}
-	return err == nil, err
+	ignored := map[string]bool{}
+	for _, path := range records(out) {
+		ignored[strings.TrimPrefix(path, "./")] = true
+	}
+	return ignored, err
 }

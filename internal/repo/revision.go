@@ -56,3 +56,13 @@ func (r *Repo) objectID(ctx context.Context, name string) (string, error) {
 func unknownRevision(rev, why, next string) error {
 	return fault.New("repo.revision_unknown", fmt.Sprintf("cannot compare with %q: %s", rev, why), next)
 }
+
+// RequireCommit refuses a rev for Changes that names a bare tree, whose paths need not start at the root.
+func (r *Repo) RequireCommit(ctx context.Context, rev string) error {
+	name, _, _ := strings.Cut(rev, "...")
+	id, err := r.objectID(ctx, name+"^{commit}")
+	if err == nil && id == "" {
+		return unknownRevision(rev, "it is not one commit", "name a branch, tag or commit; the diff ends at the working tree")
+	}
+	return err
+}

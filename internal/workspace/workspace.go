@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"unicode"
 
 	"chatgpt-pro/context/secrets"
@@ -67,7 +68,7 @@ func Hidden(slashPath string) bool {
 		if unicode.Is(unicode.Cf, r) {
 			return -1
 		}
-		return unicode.ToLower(r)
+		return unicode.ToLower(unicode.ToUpper(r))
 	}, slashPath)
 	for segment := range strings.SplitSeq(plain, "/") {
 		if slices.Contains([]string{".git", "git~1", ".devspace"}, strings.TrimRight(segment, ". ")) {
@@ -84,11 +85,14 @@ func (w *Workspace) Resolve(ctx context.Context, given string) (string, error) {
 	if !filepath.IsLocal(named) || slices.Contains(strings.Split(given, "/"), "..") || strings.Contains(given, `\`) || strings.ContainsFunc(given, unicode.IsControl) {
 		return "", outside(given)
 	}
+	if Hidden(named) {
+		return "", Invisible(given)
+	}
 	target, err := w.follow(named)
 	if err != nil {
 		return "", err
 	}
-	if Hidden(named) || Hidden(target) {
+	if Hidden(target) {
 		return "", Invisible(given)
 	}
 	if target == "." {
@@ -109,7 +113,8 @@ func (w *Workspace) Resolve(ctx context.Context, given string) (string, error) {
 // follow resolves the links in the part of a path that exists.
 func (w *Workspace) follow(name string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(filepath.Join(w.Path, name))
-	if _, absent := w.Root.Lstat(name); err != nil && errors.Is(absent, fs.ErrNotExist) && name != "." {
+	if _, absent := w.Root.Lstat(name); err != nil && (errors.Is(absent, fs.ErrNotExist) || errors.Is(absent, syscall.ENOTDIR)) && name != "." {
+		// A path below a file is absent too; another answer would show that an ignored file exists.
 		parent, err := w.follow(path.Dir(name))
 		return path.Join(parent, path.Base(name)), err
 	}

@@ -1,0 +1,168 @@
+package read
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"os"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/text"
+	"chatgpt-pro/internal/workspace"
+)
+
+const excerptBytes = 400
+
+// SearchArgs chooses what Search returns.
+type SearchArgs struct {
+	Query      string `json:"query" jsonschema:"Text to find within a line, in this letter case."`
+	Path       string `json:"path,omitempty" jsonschema:"Folder or file to search. Default: the whole workspace."`
+	Glob       string `json:"glob,omitempty" jsonschema:"Search only files that match, such as *.go or src/**/*.ts."`
+	Regex      bool   `json:"regex,omitempty" jsonschema:"Read query as an RE2 regular expression; (?i) ignores letter case."`
+	MaxResults int    `json:"max_results,omitempty" jsonschema:"Most lines to return. Default: 100; at most 1000."`
+}
+
+// Matches are the first matching lines, by path and line. Skipped counts files that were too large or unreadable.
+type Matches struct {
+	Matches   []MatchedLine `json:"matches"`
+	Truncated bool          `json:"truncated"`
+	Skipped   int           `json:"skipped_files,omitempty"`
+}
+
+// MatchedLine is a line or, if Truncated, the part of it around the match.
+type MatchedLine struct {
+	Path      string `json:"path"`
+	Line      int    `json:"line"`
+	Text      string `json:"text"`
+	Truncated bool   `json:"truncated,omitempty"`
+}
+
+// Search finds lines in the visible text files. It follows no link.
+func Search(ctx context.Context, w *workspace.Workspace, args SearchArgs) (Matches, error) {
+	q, queryErr := parseQuery(args.Query, args.Regex)
+	pattern, err := parseGlob(args.Glob)
+	if err = cmp.Or(queryErr, err, notNegative(args.MaxResults)); err != nil {
+		return Matches{}, err
+	}
+	v, err := newView(ctx, w, args.Path)
+	if err != nil {
+		return Matches{}, err
+	}
+	names, err := v.files(ctx)
+	if err != nil {
+		return Matches{}, err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return !pattern.selects(w, v.scope, name) })
+	s := &search{w: w, query: q, limit: min(cmp.Or(args.MaxResults, 100), 1000), names: names,
+		found: make([][]MatchedLine, len(names)), skipped: make([]bool, len(names))}
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() { s.work(ctx) })
+	}
+	workers.Wait()
+	return s.result(), ctx.Err()
+}
+
+// search hands out files in order and finishes each, so the first matches are the same on every run.
+type search struct {
+	w           *workspace.Workspace
+	query       query
+	limit       int
+	names       []string
+	found       [][]MatchedLine
+	skipped     []bool
+	next, total atomic.Int64
+}
+
+func (s *search) work(ctx context.Context) {
+	var buffer bytes.Buffer
+	var folder openFolder
+	defer folder.close()
+	for ctx.Err() == nil && s.total.Load() <= int64(s.limit) {
+		i := int(s.next.Add(1)) - 1
+		if i >= len(s.names) {
+			return
+		}
+		if err := folder.load(s.w.Root, s.names[i], &buffer); err != nil {
+			s.skipped[i] = fault.Is(err, "workspace.file_too_large", "workspace.file_unreadable")
+			continue
+		}
+		s.found[i] = s.scan(s.names[i], buffer.Bytes())
+		s.total.Add(int64(len(s.found[i])))
+	}
+}
+
+func (s *search) scan(name string, raw []byte) (found []MatchedLine) {
+	maybeUTF16 := len(raw) > 0 && raw[0] >= 0xFE
+	if !maybeUTF16 && !s.query.prefilter(raw) {
+		return nil
+	}
+	decoded, err := text.Decode(raw)
+	if err != nil {
+		return nil
+	}
+	redacted, _ := s.w.Gate.Redact(name, decoded)
+	number, label := 0, shown(s.w, name)
+	for line := range bytes.Lines(redacted) {
+		number++
+		line = bytes.TrimRight(line, "\r\n")
+		if at := s.query.find(line); at >= 0 {
+			part := excerpt(string(line), at)
+			if found = append(found, MatchedLine{label, number, part, len(part) < len(line)}); len(found) > s.limit {
+				break
+			}
+		}
+	}
+	return found
+}
+
+func excerpt(line string, at int) string {
+	start := runeStart(line, max(0, min(at-excerptBytes/4, len(line)-excerptBytes)))
+	return strings.Clone(line[start:runeStart(line, start+excerptBytes)])
+}
+
+func (s *search) result() Matches {
+	all, skipped := []MatchedLine{}, 0
+	for i := 0; i < len(s.names) && len(all) <= s.limit; i++ {
+		if all = append(all, s.found[i]...); s.skipped[i] {
+			skipped++
+		}
+	}
+	page := fitting(all[:min(len(all), s.limit)])
+	return Matches{Matches: page, Truncated: len(page) < len(all), Skipped: skipped}
+}
+
+// openFolder keeps the last folder open, because a Root walks every step of a path on each call.
+type openFolder struct {
+	name string
+	root *os.Root
+}
+
+func (f *openFolder) load(top *os.Root, name string, buffer *bytes.Buffer) error {
+	if dir := path.Dir(name); dir != f.name {
+		f.close()
+		// Opening a folder that has become a FIFO would block.
+		if info, err := top.Lstat(dir); err != nil || !info.IsDir() {
+			return load(top, name, buffer)
+		}
+		root, err := top.OpenRoot(dir)
+		if err != nil {
+			return load(top, name, buffer)
+		}
+		f.name, f.root = dir, root
+	}
+	return load(f.root, path.Base(name), buffer)
+}
+
+func (f *openFolder) close() {
+	if f.root != nil {
+		_ = f.root.Close()
+	}
+	*f = openFolder{}
+}
