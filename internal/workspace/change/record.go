@@ -200,7 +200,11 @@ func (s *writer) describe(steps []step) (described record) {
 	return described
 }
 
+// shown is the text whose hash read_file reports: the file's bytes or, if it holds secrets, its redacted text.
 func (s *writer) shown(name string, file state) string {
-	bom, body := cutBOM(file.Data)
-	return bom + s.Redact(name, body)
+	_, body := cutBOM(file.Data)
+	if redacted := s.Redact(name, body); redacted != body {
+		return redacted
+	}
+	return string(file.Data)
 }
