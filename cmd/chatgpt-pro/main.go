@@ -37,6 +37,7 @@ type cli struct {
 	Context    contextCmd    `cmd:"" group:"records" help:"Bundle the repository as it would be sent."`
 	Transcript transcriptCmd `cmd:"" group:"records" help:"Check a run's files against its receipt."`
 
+	Tasks      tasksCmd      `cmd:"" group:"more" help:"Hand tasks between ChatGPT and local agents."`
 	MCP        mcpCmd        `cmd:"" group:"more" name:"mcp" help:"Serve the tools that coding agents call."`
 	Config     configCmd     `cmd:"" group:"more" help:"Show the settings in force, and where each came from."`
 	Completion completionCmd `cmd:"" group:"more" help:"Print the shell's completion script."`

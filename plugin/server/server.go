@@ -54,6 +54,7 @@ func newServer(ctx context.Context, options Options) *mcp.Server {
 	t.addAsking()
 	t.addRooms()
 	t.addRuns()
+	t.addTasks()
 	return t.server
 }
 

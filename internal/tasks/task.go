@@ -1,0 +1,207 @@
+// Package tasks is a project's ledger of work that one agent plans and another carries out.
+package tasks
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/ledger"
+	"chatgpt-pro/internal/store"
+	"chatgpt-pro/internal/workspace"
+)
+
+// The statuses. Done and Blocked are final.
+const (
+	New     = "new"
+	Claimed = "claimed"
+	Done    = "done"
+	Blocked = "blocked"
+)
+
+const (
+	maxLabelBytes = 200
+	// maxJSONBytes bounds a task, a result and a page, so that each fits in one reply.
+	maxJSONBytes = 60_000
+	maxFiles     = 50
+	pageLength   = 25
+)
+
+// TaskBrief is a task in one line of a list.
+type TaskBrief struct {
+	ID        string    `json:"id"`
+	Status    string    `json:"status"`
+	Title     string    `json:"title"`
+	ClaimedBy string    `json:"claimed_by,omitempty"`
+	CreatedAt time.Time `json:"created_at"`
+	UpdatedAt time.Time `json:"updated_at"`
+}
+
+// Task is a piece of work. Its text was redacted before it was stored.
+type Task struct {
+	TaskBrief
+	Prompt string     `json:"prompt"`
+	RepoID string     `json:"repo_id,omitempty"`
+	Files  []TaskFile `json:"files"`
+	// ReceiptIDs has a receipt for each step. The first vouches for the prompt; a finished task's last holds its result.
+	ReceiptIDs []string `json:"receipt_ids"`
+}
+
+func (t Task) finished() bool { return t.Status == Done || t.Status == Blocked }
+
+// seal is what a task's first receipt says about it.
+type seal struct {
+	SHA256 string `json:"sha256"`
+}
+
+func (t Task) seal() seal {
+	content, _ := json.Marshal([]any{t.ID, t.Title, t.Prompt, t.RepoID, t.Files})
+	return seal{digest(content)}
+}
+
+func digest(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
+
+type storedTask struct {
+	SchemaVersion int `json:"schemaVersion"`
+	Task
+}
+
+// book is a project's tasks, beside its receipts.
+type book struct{ *ledger.Ledger }
+
+func openBook(w *workspace.Workspace) (book, error) {
+	receipts, err := w.Ledger()
+	return book{receipts}, err
+}
+
+func (b book) path(name string) string { return filepath.Join(b.Dir, "tasks", name) }
+
+func (b book) read(id string) (Task, error) {
+	var stored storedTask
+	err := fs.ErrNotExist
+	if ledger.ValidID(id) {
+		err = store.LoadJSON(b.path(id+".json"), 1, &stored)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return Task{}, fault.New("task.not_found", fmt.Sprintf("there is no task %.80q", id), "list the tasks")
+	}
+	return stored.Task, err
+}
+
+// load returns a task that still says what its author wrote.
+func (b book) load(id string) (Task, error) {
+	task, err := b.read(id)
+	if err != nil {
+		return task, err
+	}
+	if task.ID != id || len(task.ReceiptIDs) == 0 {
+		return Task{}, altered(id)
+	}
+	receipt, err := b.Get(task.ReceiptIDs[0])
+	if err != nil {
+		return Task{}, err
+	}
+	var signed seal
+	if receipt.Decode(&signed) != nil || signed != task.seal() {
+		return Task{}, altered(id)
+	}
+	return task, nil
+}
+
+func altered(id string) error {
+	return fault.New("task.altered", "the task "+id+" does not match its signed receipt", "do not act on it; create it again")
+}
+
+// record signs a step and then saves the task, so that no task names a receipt that is missing.
+func (b book) record(task *Task, kind string, data any) error {
+	receipt, err := b.Add(kind, task.ID, task.Status+": "+task.Title, data)
+	if err != nil {
+		return err
+	}
+	task.UpdatedAt, task.ReceiptIDs = receipt.CreatedAt, append(task.ReceiptIDs, receipt.ID)
+	return store.SaveJSON(b.path(task.ID+".json"), storedTask{1, *task})
+}
+
+// advance lets one process at a time take a task a step further.
+func advance(ctx context.Context, w *workspace.Workspace, id string, step func(book, *Task) error) (task Task, err error) {
+	b, err := openBook(w)
+	if err != nil {
+		return task, err
+	}
+	err = store.Locked(ctx, b.path("ledger"), func() error {
+		if task, err = b.load(id); err != nil {
+			return err
+		}
+		return step(b, &task)
+	})
+	return task, err
+}
+
+// all returns the tasks that keep accepts, newest first, and a line about each that cannot be read.
+func (b book) all(keep func(Task) bool) (found []TaskBrief, skipped []string, err error) {
+	entries, err := os.ReadDir(b.path(""))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, fault.Wrap(err, "store.unreadable", "cannot list the tasks", "check the folder's permissions")
+	}
+	for _, entry := range slices.Backward(entries) {
+		id, ok := strings.CutSuffix(entry.Name(), ".json")
+		if !ok || !ledger.ValidID(id) {
+			continue
+		}
+		if task, err := b.read(id); err != nil {
+			skipped = append(skipped, id+": "+fault.From(err).Code)
+		} else if keep(task) {
+			found = append(found, task.TaskBrief)
+		}
+	}
+	return found, skipped[:min(len(skipped), pageLength)], nil
+}
+
+// page returns a list's part from offset, and where the next begins, which is 0 after the last.
+func page[Item any](items []Item, offset int) (part []Item, next int, err error) {
+	if offset < 0 {
+		return nil, 0, invalid("offset cannot be negative")
+	}
+	rest := items[min(offset, len(items)):]
+	if len(rest) > pageLength {
+		return rest[:pageLength], offset + pageLength, nil
+	}
+	return append([]Item{}, rest...), 0, nil
+}
+
+func invalid(why string) error {
+	return fault.New("task.invalid", why, "correct it and try again")
+}
+
+// label checks a short text that lists show, and returns it redacted and on one line.
+func label(w *workspace.Workspace, name, text string) (string, error) {
+	if len(text) > maxLabelBytes {
+		return "", fault.New("task.too_large", fmt.Sprintf("%s is over %d bytes", name, maxLabelBytes), "shorten it")
+	}
+	return strings.Join(strings.Fields(w.Redact("", strings.ToValidUTF8(text, "\uFFFD"))), " "), nil
+}
+
+func fits(value any) bool {
+	encoded, err := store.Marshal(value)
+	return err == nil && len(encoded) <= maxJSONBytes
+}
+
+func tooLarge(what string) error {
+	return fault.New("task.too_large", fmt.Sprintf("%s is over %d bytes as JSON", what, maxJSONBytes), "put the details in a file, and name the file")
+}
+
+func checkChoice(name, given string, choices ...string) error {
+	if given != "" && !slices.Contains(choices, given) {
+		return invalid(fmt.Sprintf("%s must be one of %s, not %.40q", name, strings.Join(choices, ", "), given))
+	}
+	return nil
+}
