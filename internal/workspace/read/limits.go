@@ -90,9 +90,9 @@ func parseGlob(pattern string) (glob, error) {
 	return glob(cmp.Or(strings.TrimPrefix(pattern, "./"), "*")), nil
 }
 
-// selects also asks the redacted name, so that a glob cannot spell out a secret in it.
+// selects asks only the redacted name, so that a glob cannot spell out a secret in it.
 func (g glob) selects(w *workspace.Workspace, dir, name string) bool {
-	return g == "*" || g.matches(dir, name) && g.matches(dir, shown(w, name))
+	return g == "*" || g.matches(dir, shown(w, name))
 }
 
 func (g glob) matches(dir, name string) bool {
