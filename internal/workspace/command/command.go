@@ -1,0 +1,119 @@
+// Package command runs a client's shell command in a workspace, within limits of time, output and reach.
+package command
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/workspace"
+)
+
+const (
+	defaultSeconds  = 60
+	maxSeconds      = 600
+	maxCommandBytes = 32_000
+)
+
+// Args is a command to run.
+type Args struct {
+	Command        string `json:"command" jsonschema:"Shell command to run. It gets no input, and its background processes end with it."`
+	Cwd            string `json:"cwd,omitempty" jsonschema:"Folder to run in, from the workspace's root. Default: the root."`
+	TimeoutSeconds int    `json:"timeout_seconds,omitempty" jsonschema:"Seconds until the command is ended. Default 60, at most 600."`
+}
+
+// Outcome is what a command did. ExitCode is -1 if a signal or the deadline ended it.
+type Outcome struct {
+	ExitCode  int    `json:"exit_code"`
+	Stdout    string `json:"stdout"`
+	Stderr    string `json:"stderr"`
+	TimedOut  bool   `json:"timed_out"`
+	Truncated bool   `json:"truncated"`
+	Confined  bool   `json:"confined"`
+}
+
+// Run runs a command. One that fails or times out is an Outcome, not an error.
+func Run(ctx context.Context, w *workspace.Workspace, args Args) (Outcome, error) {
+	dir, err := admit(ctx, w, args)
+	if err != nil {
+		return Outcome{}, err
+	}
+	limited, cancel := context.WithTimeout(ctx, time.Duration(cmp.Or(args.TimeoutSeconds, defaultSeconds))*time.Second)
+	defer cancel()
+
+	outcome := Outcome{Confined: !w.Allows(workspace.ExecUnconfined)}
+	var stdout, stderr capture
+	cmd := shell(limited, args.Command)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, environment(), &stdout, &stderr
+	// A child that still holds the output is waited for no longer than this.
+	cmd.WaitDelay = time.Second
+	cmd.Cancel = func() error {
+		outcome.TimedOut = true
+		return cmd.Process.Kill()
+	}
+	if outcome.Confined {
+		err = runConfined(cmd, w)
+	} else {
+		err = runGroup(cmd)
+	}
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return Outcome{}, err
+	}
+	if outcome.ExitCode = cmd.ProcessState.ExitCode(); outcome.TimedOut {
+		outcome.ExitCode = -1
+	}
+	var cutOut, cutErr bool
+	outcome.Stdout, cutOut = stdout.text(w)
+	outcome.Stderr, cutErr = stderr.text(w)
+	outcome.Truncated = cutOut || cutErr
+	return outcome, nil
+}
+
+// admit checks a request, and returns the folder to run it in.
+func admit(ctx context.Context, w *workspace.Workspace, args Args) (string, error) {
+	switch {
+	case !w.Allows(workspace.Exec):
+		return "", fault.New("command.not_granted", "commands are not allowed in this workspace", "the user allows them with chatgpt-pro workspace add --allow exec")
+	case strings.TrimSpace(args.Command) == "" || len(args.Command) > maxCommandBytes || strings.Contains(args.Command, "\x00"):
+		return "", fault.New("command.invalid", "the command is empty, too long or not text", fmt.Sprintf("give a shell command of at most %d bytes", maxCommandBytes))
+	case args.TimeoutSeconds < 0 || args.TimeoutSeconds > maxSeconds:
+		return "", fault.New("command.invalid", "timeout_seconds is out of range", fmt.Sprintf("give 1 to %d", maxSeconds))
+	case destructive(args.Command):
+		return "", fault.New("command.destructive", "the command looks destructive, and was not run", "ask the user to run it")
+	}
+	dir, err := w.Resolve(ctx, cmp.Or(args.Cwd, "."))
+	if err != nil {
+		return "", err
+	}
+	if info, err := w.Root.Stat(dir); err != nil || !info.IsDir() {
+		return "", workspace.Invisible(args.Cwd)
+	}
+	return filepath.Join(w.Path, dir), nil
+}
+
+// runGroup runs cmd, then ends whatever it left running.
+func runGroup(cmd *exec.Cmd) error {
+	endGroup, err := startGroup(cmd)
+	if err != nil {
+		return startFailed(err)
+	}
+	defer endGroup()
+	if err := cmd.Wait(); cmd.ProcessState == nil {
+		return startFailed(err)
+	}
+	return nil
+}
+
+func startFailed(err error) error {
+	return fault.Wrap(err, "command.start_failed", "cannot run the command", "check the system's shell, and that the temporary and cache folders are writable")
+}
+
+func unconfinable(why string) error {
+	return fault.New("command.confinement_unavailable", "the command was not run, because it cannot be confined: "+why,
+		"use Linux 6.2 or later with Landlock, or the user gives commands all of their rights with chatgpt-pro workspace add --allow exec-unconfined")
+}

@@ -1,0 +1,19 @@
+//go:build !windows
+
+package command
+
+import (
+	"context"
+	"os/exec"
+	"syscall"
+)
+
+func shell(ctx context.Context, command string) *exec.Cmd {
+	return exec.CommandContext(ctx, "/bin/sh", "-c", "--", command)
+}
+
+// startGroup starts cmd in a session of its own, which also keeps it from the user's terminal.
+func startGroup(cmd *exec.Cmd) (end func(), err error) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	return func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }, cmd.Start()
+}

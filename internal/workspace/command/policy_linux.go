@@ -1,0 +1,154 @@
+package command
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chatgpt-pro/internal/workspace"
+)
+
+// policy names all that a command can reach. A grant covers everything beneath it, with no exceptions,
+// so a folder that holds something protected is granted entry by entry.
+type policy struct{ List, Read, Write []string }
+
+var (
+	system        = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/nix/store", "/proc", "/sys/devices/system/cpu", "/sys/fs/cgroup", "/dev/random", "/dev/urandom"}
+	systemSecrets = []string{"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssh", "/etc/ssl/private"}
+	// A toolchain's root can also hold credentials, as ~/.cargo and ~/.local do, so only these parts are granted.
+	toolchainParts = []string{"bin", "lib", "lib64", "libexec", "include", "conf", "versions", "version", "installs", "plugins", "pyenv.d", "registry", "pyvenv.cfg"}
+)
+
+// newPolicy returns a workspace's policy, and the variables that lead tools to the folders it grants.
+func newPolicy(w *workspace.Workspace, scratch string) (p policy, env []string, err error) {
+	user, err := os.UserHomeDir()
+	if err != nil {
+		return p, nil, err
+	}
+	caches, err := os.UserCacheDir()
+	if err != nil {
+		return p, nil, err
+	}
+	cache := filepath.Join(caches, "chatgpt-pro", "commands", fmt.Sprintf("%.8x", sha256.Sum256([]byte(w.Path))))
+	home, temp := filepath.Join(scratch, "home"), filepath.Join(scratch, "tmp")
+	if err := cmp.Or(os.MkdirAll(cache, 0o700), os.Mkdir(home, 0o700), os.Mkdir(temp, 0o700)); err != nil {
+		return p, nil, err
+	}
+	p.Write = []string{scratch, cache, "/dev/null", "/dev/zero"}
+	private := []string{resolved(user), resolved(w.Home), w.Path}
+	for _, dir := range system {
+		p.Read = append(p.Read, around(resolved(dir), slices.Concat(private, systemSecrets))...)
+	}
+	tools, env := toolchains(user)
+	for _, dir := range tools {
+		// A command could have replaced a folder in the workspace by a link to anywhere.
+		target := resolved(dir)
+		if _, err := os.Stat(target); err == nil && filepath.IsAbs(dir) && !throughWorkspace(w, dir) && !within(resolved(w.Home), target) && !holdsAny(target, private) {
+			p.Read = append(p.Read, target)
+		}
+	}
+	p.grantWorkspace(w, private[:2])
+	return p, append(env, "HOME="+home, "TMPDIR="+temp, "XDG_CACHE_HOME="+cache, "GOPROXY=off"), nil
+}
+
+// toolchains returns the folders that compilers need, and the variables that find them without the user's HOME.
+func toolchains(user string) (dirs, env []string) {
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		dirs = append(dirs, dir)
+		if root := filepath.Dir(filepath.Clean(dir)); root != filepath.Clean(user) && slices.Contains([]string{"bin", "shims"}, filepath.Base(dir)) {
+			for _, part := range toolchainParts {
+				dirs = append(dirs, filepath.Join(root, part))
+			}
+		}
+	}
+	if program, err := exec.LookPath("go"); err == nil {
+		if root := filepath.Dir(filepath.Dir(resolved(program))); isDir(filepath.Join(root, "pkg", "tool")) {
+			dirs = append(dirs, root)
+		}
+	}
+	gopath, _, _ := strings.Cut(cmp.Or(os.Getenv("GOPATH"), filepath.Join(user, "go")), ":")
+	modules := cmp.Or(os.Getenv("GOMODCACHE"), filepath.Join(gopath, "pkg", "mod"))
+	rustup := cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(user, ".rustup"))
+	return append(dirs, os.Getenv("GOROOT"), os.Getenv("JAVA_HOME"), modules, rustup), []string{"GOMODCACHE=" + modules, "RUSTUP_HOME=" + rustup}
+}
+
+func (p *policy) grantWorkspace(w *workspace.Workspace, private []string) {
+	p.List = append(p.List, w.Path)
+	if w.Repo.CommonDir != "" && !holdsAny(w.Repo.Root, private) && !holdsAny(resolved(w.Repo.CommonDir), private) {
+		p.List = append(p.List, w.Repo.Root)
+		p.Read = append(p.Read, w.Repo.CommonDir, filepath.Join(w.Repo.Root, ".git"))
+	}
+	var protected []string
+	_ = filepath.WalkDir(w.Path, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == w.Path {
+			return nil
+		}
+		isGit := strings.EqualFold(entry.Name(), ".git")
+		if !isGit && !strings.EqualFold(entry.Name(), ".devspace") && (filepath.Dir(name) != w.Path || !workspace.Hidden(entry.Name())) {
+			return nil
+		}
+		protected = append(protected, name)
+		if isGit && entry.Type()&fs.ModeSymlink == 0 {
+			p.Read = append(p.Read, name)
+		}
+		if entry.IsDir() {
+			return fs.SkipDir
+		}
+		return nil
+	})
+	// These two are protected even while absent, so that a command cannot plant them.
+	entries := around(w.Path, append(protected, filepath.Join(w.Path, ".git"), filepath.Join(w.Path, ".devspace")))
+	if w.Allows(workspace.Write) {
+		p.Write = append(p.Write, entries...)
+	} else {
+		p.Read = append(p.Read, entries...)
+	}
+}
+
+// around returns the fewest paths that cover name and nothing protected. It leaves out links, whose targets a grant would reach.
+func around(name string, protected []string) (paths []string) {
+	if slices.Contains(protected, name) {
+		return nil
+	}
+	if !holdsAny(name, protected) {
+		return []string{name}
+	}
+	entries, _ := os.ReadDir(name)
+	for _, entry := range entries {
+		if entry.IsDir() || entry.Type().IsRegular() {
+			paths = append(paths, around(filepath.Join(name, entry.Name()), protected)...)
+		}
+	}
+	return paths
+}
+
+func throughWorkspace(w *workspace.Workspace, name string) bool {
+	return within(w.Path, resolved(name)) || name != filepath.Dir(name) && throughWorkspace(w, filepath.Dir(name))
+}
+
+func holdsAny(outer string, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return within(outer, name) })
+}
+
+func within(outer, inner string) bool {
+	relative, err := filepath.Rel(outer, inner)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+func resolved(name string) string {
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		return target
+	}
+	return name
+}
+
+func isDir(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
+}
