@@ -58,6 +58,10 @@ func File(ctx context.Context, w *workspace.Workspace, args FileArgs) (FileText,
 	hashed := raw.Bytes()
 	if len(findings) > 0 {
 		hashed = redacted
+		// The write tools hash the byte order mark too.
+		if bom := []byte("\ufeff"); bytes.HasPrefix(raw.Bytes(), bom) {
+			hashed = append(bom, redacted...)
+		}
 	}
 	result := FileText{Path: shown(w, name), SHA256: fmt.Sprintf("%x", sha256.Sum256(hashed)), Redacted: len(findings) > 0}
 	err = result.fill(string(redacted), args)

@@ -143,7 +143,7 @@ func TestSecretsCannotBeSpelledOut(t *testing.T) {
 	dir := write(t, t.TempDir(), map[string]string{"a.txt": "use " + token + "\nold\n"})
 	commit(t, dir)
 	key := "-----BEGIN RSA PRIVATE" + " KEY-----\n" + strings.Repeat("MIIEow"+value+"Zk3Qp9XvT2mLw8RbY5nHcJ\n", 4) + "-----END RSA PRIVATE" + " KEY-----\n"
-	w := open(t, write(t, dir, map[string]string{"a.txt": "use " + token + "\nnew\n", token + ".txt": "use\n", "k.txt": key}))
+	w := open(t, write(t, dir, map[string]string{"a.txt": "\ufeffuse " + token + "\nnew\n", token + ".txt": "use\n", "k.txt": key}))
 	for _, result := range []string{out(List(ctx, w, ListArgs{})), out(Status(ctx, w, StatusArgs{})), out(Diff(ctx, w, DiffArgs{})),
 		out(Search(ctx, w, SearchArgs{Query: "use"})), out(File(ctx, w, FileArgs{Path: "k.txt", StartLine: 3, MaxLines: 1}))} {
 		assert.NotContains(t, result, value[:12])
@@ -159,7 +159,7 @@ func TestSecretsCannotBeSpelledOut(t *testing.T) {
 	file, err := File(ctx, w, FileArgs{Path: "a.txt"})
 	require.NoError(t, err)
 	assert.True(t, file.Redacted)
-	assert.Equal(t, fmt.Sprintf("%x", sha256.Sum256([]byte(file.Content))), file.SHA256)
+	assert.Equal(t, fmt.Sprintf("%x", sha256.Sum256([]byte("\ufeff"+file.Content))), file.SHA256)
 }
 
 func TestPagesJoinUp(t *testing.T) {
