@@ -30,8 +30,8 @@ test: ## Run every test, in a real Chromium
 	@bash .ci/need chromium git npm xvfb redis-server
 	go test -parallel 8 -p 2 -timeout 30m ./...
 
-test-hosts: ## Install the plugin in the real Codex and Claude Code, and consult through each
-	@bash .ci/need chromium git hosts
+test-hosts: ## Prove it with real clients: Codex, Claude Code and the MCP Inspector
+	@bash .ci/need chromium git hosts clients
 	go test -tags hosts -count 1 -parallel 2 -timeout 30m ./internal/hosttest
 
 soak: ## Kill calls at random 200 times, then run 200 calls from 16 processes

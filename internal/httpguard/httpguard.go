@@ -105,8 +105,15 @@ func sameOrigin(r *http.Request) bool {
 }
 
 func (g Guard) authorized(r *http.Request) bool {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return g.Accepts != nil && strings.EqualFold(scheme, "Bearer") && g.Accepts(strings.TrimSpace(token))
+	return g.Accepts != nil && Bearer(r) != "" && g.Accepts(Bearer(r))
+}
+
+// Bearer returns a request's bearer token, or "".
+func Bearer(r *http.Request) string {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
+	}
+	return ""
 }
 
 // Refuse answers with a failure, in the JSON that the commands print.

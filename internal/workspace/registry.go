@@ -140,10 +140,11 @@ func Remove(ctx context.Context, home, name string) error {
 }
 
 // Switch makes a registered workspace the active one.
-func Switch(ctx context.Context, home, name string) error {
-	return update(ctx, home, func(r *Registry) error {
-		entry, err := r.Find(name)
+func Switch(ctx context.Context, home, name string) (entry Entry, err error) {
+	err = update(ctx, home, func(r *Registry) error {
+		entry, err = r.Find(name)
 		r.Active = entry.Name
 		return err
 	})
+	return entry, err
 }
