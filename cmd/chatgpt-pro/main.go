@@ -13,6 +13,7 @@ import (
 
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/version"
+	"chatgpt-pro/internal/workspace/command"
 )
 
 type cli struct {
@@ -39,6 +40,7 @@ type cli struct {
 
 	Tasks      tasksCmd      `cmd:"" group:"more" help:"Hand tasks between ChatGPT and local agents."`
 	MCP        mcpCmd        `cmd:"" group:"more" name:"mcp" help:"Serve the tools that coding agents call."`
+	Workspace  workspaceCmd  `cmd:"" group:"more" help:"Let ChatGPT read a folder, propose changes and hand over tasks."`
 	Config     configCmd     `cmd:"" group:"more" help:"Show the settings in force, and where each came from."`
 	Completion completionCmd `cmd:"" group:"more" help:"Print the shell's completion script."`
 	Version    versionCmd    `cmd:"" group:"more" help:"Print the version."`
@@ -62,6 +64,7 @@ func newParser(commands *cli) *kong.Kong {
 }
 
 func main() {
+	command.Main()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// The first signal lets the run be saved; a second one ends the process at once.
 	context.AfterFunc(ctx, stop)

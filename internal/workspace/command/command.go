@@ -78,7 +78,7 @@ func Run(ctx context.Context, w *workspace.Workspace, args Args) (Outcome, error
 func admit(ctx context.Context, w *workspace.Workspace, args Args) (string, error) {
 	switch {
 	case !w.Allows(workspace.Exec):
-		return "", fault.New("command.not_granted", "commands are not allowed in this workspace", "the user allows them with chatgpt-pro workspace add --allow exec")
+		return "", fault.New("workspace.not_granted", "commands are not allowed in this workspace", "the user allows them with chatgpt-pro workspace add --allow exec")
 	case strings.TrimSpace(args.Command) == "" || len(args.Command) > maxCommandBytes || strings.Contains(args.Command, "\x00"):
 		return "", fault.New("command.invalid", "the command is empty, too long or not text", fmt.Sprintf("give a shell command of at most %d bytes", maxCommandBytes))
 	case args.TimeoutSeconds < 0 || args.TimeoutSeconds > maxSeconds:

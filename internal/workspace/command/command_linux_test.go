@@ -79,7 +79,7 @@ func TestRefusals(t *testing.T) {
 		assert.True(t, fault.Is(err, code), "%v: %v", args, err)
 	}
 	_, err := Run(t.Context(), open(t, workspace.Write), Args{Command: "true"})
-	assert.True(t, fault.Is(err, "command.not_granted"))
+	assert.True(t, fault.Is(err, "workspace.not_granted"))
 }
 
 func TestConfinement(t *testing.T) {

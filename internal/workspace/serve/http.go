@@ -86,7 +86,9 @@ func (s *Server) routes(local string) http.Handler {
 		maps.DeleteFunc(document.Paths, func(path string, _ *huma.PathItem) bool { return withheld(strings.TrimPrefix(path, "/")) })
 		httpguard.Reply(w, http.StatusOK, &document)
 	})
-	mux.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) { httpguard.Reply(w, http.StatusOK, map[string]bool{"ok": true}) })
+	mux.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) {
+		httpguard.Reply(w, http.StatusOK, map[string]bool{"ok": true})
+	})
 	mux.HandleFunc("GET /privacy", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, privacy) })
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		httpguard.Refuse(w, http.StatusNotFound, fault.New("http.not_found", "there is no such route", "/openapi.json lists the routes"))

@@ -39,7 +39,9 @@ func Verify(ctx context.Context, address, token string) (passed []string, err er
 		{"the server answers", func() error { return expect(ctx, http.MethodGet, origin+"/health", http.StatusOK) }},
 		{"the OpenAPI document is served", func() error { return expect(ctx, http.MethodGet, origin+"/openapi.json", http.StatusOK) }},
 		{"a request without the token is refused", func() error { return expect(ctx, http.MethodPost, origin+"/list_files", http.StatusUnauthorized) }},
-		{"a JSON route takes the token", func() error { return expect(ctx, http.MethodPost, origin+"/t/"+token+"/workspace_status", http.StatusOK) }},
+		{"a JSON route takes the token", func() error {
+			return expect(ctx, http.MethodPost, origin+"/t/"+token+"/workspace_status", http.StatusOK)
+		}},
 		{"the connector lists files over MCP", func() error { return listOverMCP(ctx, access.ConnectorURL(origin, token)) }},
 	} {
 		if err := check.run(); err != nil {
