@@ -65,7 +65,7 @@ func TestTheInspectorCarriesATaskThrough(t *testing.T) {
 	}
 
 	call("bridge_create_task", "title=Say books", "prompt=Replace accounts with books.")
-	task := rig.Run("tasks", "list").OK().Field("result.tasks.0.id").(string)
+	task := rig.Run("tasks", "list").OK().Field("tasks.0.id").(string)
 	call("bridge_claim_task", "task_id="+task)
 	assert.Contains(t, text(call("repo_read_file", "path=README.md")), "Keeps accounts.")
 	preview := call("repo_write_file_dry_run", "path=README.md", "old_text=accounts", "new_text=books")
@@ -76,7 +76,7 @@ func TestTheInspectorCarriesATaskThrough(t *testing.T) {
 	call("bridge_complete_task", "task_id="+task, "summary=Done.", `artifacts=[{"path":"README.md"}]`)
 
 	assert.Equal(t, "README.md", rig.Git("diff", "--cached", "--name-only"))
-	assert.Equal(t, "done", rig.Run("tasks", "list").Field("result.tasks.0.status"))
+	assert.Equal(t, "done", rig.Run("tasks", "list").Field("tasks.0.status"))
 	rig.Run("workspace", "verify", "--url", connector).OK()
 
 	response, err := http.Get(origin + "/openapi.json")
