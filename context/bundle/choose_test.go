@@ -3,7 +3,6 @@ package bundle
 import (
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -113,16 +112,6 @@ func TestTheDefaultBudgetIsLiftedWithTheByteCaps(t *testing.T) {
 	assert.Equal(t, defaultBudget, build(t, Options{Dir: dir, MaxFileBytes: defaultMaxFileBytes}).Summary().Budget)
 	assert.Zero(t, build(t, Options{Dir: dir, MaxTotalBytes: defaultMaxTotalBytes + 1}).Summary().Budget)
 	assert.Zero(t, build(t, Options{Dir: dir, Selection: Selection{Budget: -1}}).Summary().Budget)
-}
-
-func TestNoTreeExceedsItsBudget(t *testing.T) {
-	for seed := range uint64(20) {
-		random := rand.New(rand.NewPCG(seed, 2))
-		opts := Options{Dir: folder(t, awkwardTree(random)), NoZip: true, CacheDir: t.TempDir(), Selection: Selection{Budget: 200 + random.IntN(2000)}}
-		cold, warm := build(t, opts), build(t, opts)
-		require.LessOrEqual(t, cold.Manifest.Tokens, opts.Budget, "seed %d", seed)
-		require.Equal(t, cold.Manifest.ContextSHA256, warm.Manifest.ContextSHA256, "seed %d", seed)
-	}
 }
 
 func TestATreeThatAloneExceedsTheBudgetIsFoldedAndSaysSo(t *testing.T) {

@@ -92,3 +92,13 @@ func TestAnyTreeComesBackExactlyAndGivesTheSameBytes(t *testing.T) {
 		require.Equal(t, one.Manifest.Files, other.Manifest.Files, "seed %d", seed)
 	}
 }
+
+func TestNoTreeExceedsItsBudget(t *testing.T) {
+	for seed := range uint64(20) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		opts := Options{Dir: folder(t, awkwardTree(random)), NoZip: true, CacheDir: t.TempDir(), Selection: Selection{Budget: 200 + random.IntN(2000)}}
+		cold, warm := build(t, opts), build(t, opts)
+		require.LessOrEqual(t, cold.Manifest.Tokens, opts.Budget, "seed %d", seed)
+		require.Equal(t, cold.Manifest.ContextSHA256, warm.Manifest.ContextSHA256, "seed %d", seed)
+	}
+}
