@@ -38,6 +38,7 @@ type cli struct {
 	Context    contextCmd    `cmd:"" group:"records" help:"Bundle the repository as it would be sent."`
 	Transcript transcriptCmd `cmd:"" group:"records" help:"Check a run's files against its receipt."`
 
+	Supervise  superviseCmd  `cmd:"" group:"more" help:"Keep a long job going when ChatGPT asks whether to continue."`
 	Tasks      tasksCmd      `cmd:"" group:"more" help:"Hand tasks between ChatGPT and local agents."`
 	MCP        mcpCmd        `cmd:"" group:"more" name:"mcp" help:"Serve the tools that coding agents call."`
 	Workspace  workspaceCmd  `cmd:"" group:"more" help:"Let ChatGPT read a folder, propose changes and hand over tasks."`

@@ -51,6 +51,11 @@ type Settings struct {
 	Headless         bool
 	AllowExistingCDP bool
 
+	Judge       string
+	JudgeURL    string
+	JudgeModel  string
+	BannedWords []string
+
 	sources map[string]string
 }
 
@@ -61,7 +66,7 @@ func Defaults(home string) *Settings {
 		Timeout: time.Hour, QuietPeriod: 3 * time.Second, SendInterval: 10 * time.Second,
 		Cooldown: 5 * time.Minute, ModelCacheTTL: 30 * time.Minute, MaxLive: 2,
 		RepoContext: "auto", Secrets: "redact", AttachRepoContext: true, MaxFileBytes: 120_000, MaxTotalBytes: 1_500_000,
-		ProfileDir: filepath.Join(home, "chrome-profile"), Port: 9222, Posture: "headed",
+		ProfileDir: filepath.Join(home, "chrome-profile"), Port: 9222, Posture: "headed", Judge: "claude",
 		sources: map[string]string{},
 	}
 }

@@ -52,6 +52,11 @@ func (s *Settings) table() []setting {
 		{"secrets", userFile, word(&s.Secrets, "redact", "block"), vars("CHATGPT_SECRETS")},
 		{"allow-secrets", userFile, list(&s.AllowSecrets), nil},
 
+		{"judge", userFile, word(&s.Judge, "claude", "codex", "api"), nil},
+		{"judge-url", userFile, address(&s.JudgeURL), nil},
+		{"judge-model", userFile, word(&s.JudgeModel), nil},
+		{"banned-words", userFile, list(&s.BannedWords), nil},
+
 		{"cdp-url", userFile, address(&s.CDPURL), vars("CHATGPT_CDP_URL")},
 		{"chrome-path", userFile, word(&s.ChromePath), vars("CHROME_PATH", "GOOGLE_CHROME_PATH")},
 		{"profile-dir", userFile, word(&s.ProfileDir), vars("CHROME_USER_DATA_DIR")},

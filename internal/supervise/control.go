@@ -1,0 +1,189 @@
+package supervise
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"chatgpt-pro/context/secrets"
+	"chatgpt-pro/internal/consult"
+	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/process"
+	"chatgpt-pro/internal/store"
+	"chatgpt-pro/rooms"
+)
+
+const (
+	defaultReplies = 3
+	mostReplies    = 20
+	longestGoal    = 8000
+	poll           = 100 * time.Millisecond
+	controlTimeout = 30 * time.Second
+)
+
+// Job is what a supervisor is asked to do.
+type Job struct {
+	Alias, Goal string
+	// MaxReplies is at most 20; 0 means 3.
+	MaxReplies int
+}
+
+// Check refuses a job that could not run, without starting it.
+func Check(service *consult.Service, job Job) error {
+	if strings.TrimSpace(job.Goal) == "" || len(job.Goal) > longestGoal || strings.ContainsRune(job.Goal, 0) {
+		return fault.New("supervisor.job_invalid", fmt.Sprintf("a supervisor needs a goal, as text of at most %d bytes", longestGoal), "say with --goal what a finished job looks like")
+	}
+	if job.MaxReplies < 0 || job.MaxReplies > mostReplies {
+		return fault.New("supervisor.job_invalid", fmt.Sprintf("a supervisor sends from 1 to %d replies", mostReplies), "give --max-replies in that range")
+	}
+	_, promptErr := Prompt(service.Settings.Home)
+	_, _, judgeErr := chooseJudge(service.Settings)
+	return cmp.Or(secrets.Blocked(service.Gate.Scan("the goal", []byte(job.Goal))), checkRoom(service, job.Alias), promptErr, judgeErr)
+}
+
+func checkRoom(service *consult.Service, alias string) error {
+	if err := rooms.CheckAlias(alias); err != nil {
+		return err
+	}
+	registry, err := service.PeekRooms()
+	if err != nil {
+		return err
+	}
+	if _, exists, err := registry.Get(alias); exists || err != nil {
+		return err
+	}
+	if asked, err := service.ListRuns(alias, false, 1); len(asked) > 0 || err != nil {
+		return err
+	}
+	return fault.New("session.not_found", fmt.Sprintf("this repository has no room %q", alias), "ask something in it first; chatgpt-pro rooms list shows the rooms")
+}
+
+func alreadyRunning(alias string) error {
+	return fault.New("supervisor.running", fmt.Sprintf("the room %q already has a supervisor", alias), "end it with chatgpt-pro supervise --stop --alias "+alias)
+}
+
+// Start runs a supervisor in a process of its own, and returns once that has the room.
+func Start(ctx context.Context, service *consult.Service, job Job) (state State, err error) {
+	if err := Check(service, job); err != nil {
+		return state, err
+	}
+	registry, err := service.Rooms()
+	if err != nil {
+		return state, err
+	}
+	room := filesOf(service.Settings.Home, registry.Project().ID, job.Alias)
+	if err := store.MkdirAll(filepath.Dir(room.record())); err != nil {
+		return state, err
+	}
+	err = store.Locked(ctx, string(room)+".start", func() error {
+		before, err := room.state()
+		if state = before; err != nil {
+			return err
+		}
+		if before.Running {
+			return alreadyRunning(job.Alias)
+		}
+		log := string(room) + ".log"
+		if err = spawn(service, job, log); err == nil {
+			state, err = room.until(ctx, func(now State) bool { return !now.StartedAt.Equal(before.StartedAt) })
+		}
+		if err != nil {
+			return fault.Wrap(err, "supervisor.unresponsive", "the supervisor did not start", "see "+log)
+		}
+		return nil
+	})
+	return state, err
+}
+
+func spawn(service *consult.Service, job Job, logPath string) error {
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	log, err := os.OpenFile(logPath, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = log.Close() }()
+	args := []string{"-C", service.Root, "supervise", "--alias=" + job.Alias, "--goal=" + job.Goal, fmt.Sprint("--max-replies=", cmp.Or(job.MaxReplies, defaultReplies))}
+	if service.Settings.CDPURL != "" {
+		args = append(args, "--cdp-url="+service.Settings.CDPURL)
+	}
+	_, err = process.Spawn(program, args, log)
+	return err
+}
+
+// Stop ends a room's supervisor. A reply that was sent stays an ordinary run, which can be collected.
+func Stop(ctx context.Context, service *consult.Service, alias string) (State, error) {
+	registry, err := service.PeekRooms()
+	if err != nil {
+		return State{}, err
+	}
+	room := filesOf(service.Settings.Home, registry.Project().ID, alias)
+	state, err := room.state()
+	if err == nil && state.Alias == "" {
+		err = fault.New("supervisor.not_found", fmt.Sprintf("the room %q has no supervisor", alias), "chatgpt-pro supervise --list shows them")
+	}
+	if err != nil || !state.Running {
+		return state, err
+	}
+	if err := store.Save(room.stopSign(), nil); err != nil {
+		return state, err
+	}
+	if state, err = room.until(ctx, func(now State) bool { return !now.Running }); err != nil {
+		return state, fault.Wrap(err, "supervisor.unresponsive", "the supervisor has not stopped yet", "look again with chatgpt-pro supervise --list")
+	}
+	return state, nil
+}
+
+func (f files) until(ctx context.Context, holds func(State) bool) (State, error) {
+	ctx, cancel := context.WithTimeout(ctx, controlTimeout)
+	defer cancel()
+	for {
+		state, err := f.state()
+		if err != nil || holds(state) {
+			return state, err
+		}
+		select {
+		case <-ctx.Done():
+			return state, ctx.Err()
+		case <-time.After(poll):
+		}
+	}
+}
+
+var errStopped = errors.New("asked to stop")
+
+// stoppable returns a context that Stop ends, from any process.
+func (f files) stoppable(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	go func() {
+		for ; ctx.Err() == nil; time.Sleep(poll) {
+			if _, err := os.Stat(f.stopSign()); err == nil {
+				cancel(errStopped)
+			}
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+// hold makes this process the room's only supervisor. It waits a moment, as a reader of the state may have the lock.
+func (f files) hold(ctx context.Context, alias string) (release func(), err error) {
+	if err := store.MkdirAll(filepath.Dir(f.record())); err != nil {
+		return nil, err
+	}
+	brief, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	lock := f.lock()
+	if _, err := lock.TryLockContext(brief, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return nil, alreadyRunning(alias)
+	} else if err != nil {
+		return nil, err
+	}
+	return func() { _ = lock.Close() }, nil
+}

@@ -1,0 +1,97 @@
+package supervise
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"chatgpt-pro/internal/config"
+	"chatgpt-pro/internal/fault"
+)
+
+const judgeTimeout = 5 * time.Minute
+
+// judge returns what a model says to a prompt.
+type judge func(ctx context.Context, prompt string) (string, error)
+
+// chooseJudge never falls back to another judge: the conversation goes only where the user said.
+func chooseJudge(settings *config.Settings) (name string, chosen judge, err error) {
+	if name = settings.Judge; name == "api" {
+		chosen, err = endpointJudge(settings.JudgeURL, settings.JudgeModel)
+		return name, chosen, err
+	}
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return name, nil, fault.New("supervisor.judge_unavailable", fmt.Sprintf("the judge, %s, is not on the PATH", name), "install it, or set judge to claude, codex or api in config.toml")
+	}
+	return name, func(ctx context.Context, prompt string) (string, error) {
+		dir, err := os.MkdirTemp("", "chatgpt-pro-judge-")
+		if err != nil {
+			return "", err
+		}
+		defer func() { _ = os.RemoveAll(dir) }()
+		cli, args := program{path, dir}, slices.Clone(claudeArgs)
+		if name == "codex" {
+			if args, err = codexArgs(ctx, cli); err != nil {
+				return "", err
+			}
+		}
+		if settings.JudgeModel != "" {
+			args = append(args, "--model="+settings.JudgeModel)
+		}
+		return cli.run(ctx, prompt, args...)
+	}, nil
+}
+
+var claudeArgs = []string{"-p", "--tools=", "--safe-mode", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence", "--output-format=text"}
+
+var codexFeatures = []string{"plugins", "apps", "hooks", "shell_tool", "unified_exec", "shell_snapshot", "view_image", "multi_agent", "browser_use", "computer_use", "image_generation", "goals"}
+
+var bareKey = regexp.MustCompile(`^[\w-]+$`)
+
+// codexArgs turns MCP servers off by name. Ignoring the user's configuration would drop their model provider too.
+func codexArgs(ctx context.Context, cli program) ([]string, error) {
+	off := []string{"-c", `web_search="disabled"`, "-c", "notify=[]"}
+	for _, feature := range codexFeatures {
+		off = append(off, "-c", "features."+feature+"=false")
+	}
+	listed, err := cli.run(ctx, "", append([]string{"mcp", "list", "--json"}, off...)...)
+	if err != nil {
+		return nil, err
+	}
+	var servers []struct{ Name string }
+	if err := json.Unmarshal([]byte(listed), &servers); err != nil {
+		return nil, fmt.Errorf("cannot read Codex's list of MCP servers: %w", err)
+	}
+	for _, server := range servers {
+		if !bareKey.MatchString(server.Name) {
+			return nil, fmt.Errorf("cannot turn off Codex's MCP server %q", server.Name)
+		}
+		off = append(off, "-c", "mcp_servers."+server.Name+".enabled=false")
+	}
+	return append([]string{"exec", "--sandbox=read-only", "--skip-git-repo-check", "--ephemeral", "--color=never"}, off...), nil
+}
+
+type program struct{ path, dir string }
+
+func (p program) run(ctx context.Context, input string, args ...string) (string, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, p.path, args...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.dir, strings.NewReader(input), &stdout, &stderr, 3*time.Second
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "CHATGPT_") })
+	// An interrupt lets a launcher end its own child; a kill follows after WaitDelay.
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	if err := cmd.Run(); err != nil {
+		said := cmp.Or(strings.TrimSpace(stdout.String()), strings.TrimSpace(stderr.String()))
+		return "", fmt.Errorf("%w: %s", err, said[strings.LastIndex(said, "\n")+1:])
+	}
+	return stdout.String(), nil
+}

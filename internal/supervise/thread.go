@@ -1,0 +1,104 @@
+package supervise
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"chatgpt-pro/internal/chatgpt"
+	"chatgpt-pro/internal/consult"
+	"chatgpt-pro/internal/history"
+	"chatgpt-pro/runs"
+)
+
+const (
+	recentMessages = 6
+	longestMessage = 6000
+)
+
+// thread is the end of a conversation.
+type thread struct {
+	conversation string
+	messages     []history.Message
+}
+
+func (s *supervisor) read(ctx context.Context) (*thread, error) {
+	export, err := s.service.LastMessages(ctx, s.Alias, recentMessages)
+	if err != nil {
+		return nil, err
+	}
+	return &thread{export.Target.ID, export.Messages}, nil
+}
+
+// prompt returns the newest prompt and its place.
+func (t *thread) prompt() (history.Message, int) {
+	for index, message := range slices.Backward(t.messages) {
+		if message.Role == "user" {
+			return message, index
+		}
+	}
+	return history.Message{}, 0
+}
+
+// exchange identifies the newest prompt, and so its answer however often that is generated.
+func (t *thread) exchange() string {
+	prompt, _ := t.prompt()
+	return runs.Hash([]byte(t.conversation + "\x00" + prompt.TurnID + "\x00" + strings.Join(strings.Fields(prompt.Text), " ")))[:16]
+}
+
+// earlier is the thread as it was before its newest prompt.
+func (t *thread) earlier() *thread {
+	_, index := t.prompt()
+	return &thread{t.conversation, t.messages[:index]}
+}
+
+func (t *thread) carries(token string) bool {
+	prompt, _ := t.prompt()
+	return token != "" && strings.Contains(prompt.Text, chatgpt.Marker(token))
+}
+
+func (t *thread) finished() bool {
+	last := len(t.messages) - 1
+	return last >= 0 && t.messages[last].Role == "assistant" && t.messages[last].Unfinished == ""
+}
+
+func (t *thread) answer() string { return runs.Hash([]byte(t.messages[len(t.messages)-1].Text)) }
+
+// transcript redacts before it shortens, since half a secret would not be recognised.
+func (t *thread) transcript(redact func(string) string) string {
+	var turns []string
+	for _, message := range t.messages {
+		turns = append(turns, "["+message.Role+"]\n"+clip(redact(message.Text), longestMessage))
+	}
+	return strings.Join(turns, "\n\n")
+}
+
+// clip drops the middle of a long text: the request to go on is at the end.
+func clip(text string, most int) string {
+	letters := []rune(text)
+	if len(letters) <= most {
+		return text
+	}
+	return string(letters[:most/3]) + "\n[...]\n" + string(letters[len(letters)-most*2/3:])
+}
+
+func inThread(run *runs.Run) bool { return run.Kind == "call" && run.Room.ThreadMode != consult.Fresh }
+
+// openCalls returns the room's questions that are queued or being answered.
+func (s *supervisor) openCalls() ([]*runs.Run, error) {
+	open, err := s.service.Runs.Open()
+	return slices.DeleteFunc(open, func(run *runs.Run) bool {
+		return run.Project.ID != s.ProjectID || run.Room.Alias != s.Alias || !inThread(run) || run.State == runs.Unknown || run.Work.Idle
+	}), err
+}
+
+// awaitRoom collects the room's newest question, if one was under way at the start.
+func (s *supervisor) awaitRoom(ctx context.Context) (*runs.Run, error) {
+	open, err := s.openCalls()
+	if err != nil || len(open) == 0 {
+		return nil, err
+	}
+	newest := slices.MaxFunc(open, func(a, b *runs.Run) int { return strings.Compare(a.RunID, b.RunID) })
+	s.say("waiting for run %s", newest.RunID)
+	return s.service.Wait(ctx, newest.RunID)
+}
