@@ -79,6 +79,7 @@ func (c *callCmd) Run(a *app) error {
 		run, err := service.Manual(a.ctx, request)
 		return a.printRun(service, run, err)
 	}
+	defer a.observe(service)()
 	run, err := service.Call(a.ctx, request, consult.Patience{NoWait: c.NoWait, Detach: c.Detach})
 	defer c.announce(a, service, run, err)
 	return a.printRun(service, run, err)

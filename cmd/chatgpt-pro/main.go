@@ -41,6 +41,7 @@ type cli struct {
 	Supervise  superviseCmd  `cmd:"" group:"more" help:"Keep a long job going when ChatGPT asks whether to continue."`
 	Tasks      tasksCmd      `cmd:"" group:"more" help:"Hand tasks between ChatGPT and local agents."`
 	MCP        mcpCmd        `cmd:"" group:"more" name:"mcp" help:"Serve the tools that coding agents call."`
+	Serve      serveCmd      `cmd:"" group:"more" help:"Serve the monitor page and the HTTP API."`
 	Workspace  workspaceCmd  `cmd:"" group:"more" help:"Let ChatGPT read a folder, propose changes and hand over tasks."`
 	Config     configCmd     `cmd:"" group:"more" help:"Show the settings in force, and where each came from."`
 	Completion completionCmd `cmd:"" group:"more" help:"Print the shell's completion script."`

@@ -17,23 +17,27 @@ import (
 	"chatgpt-pro/internal/testbed"
 )
 
-type workspaceServer struct {
+type runningServer struct {
 	*testbed.Process
 	t                        *testing.T
 	URL, Token, ConnectorURL string
 }
 
-func startWorkspaceServer(t *testing.T, rig *testbed.Rig, args ...string) *workspaceServer {
-	process := rig.Start(append([]string{"workspace"}, append(args, "--json", "--listen=127.0.0.1:0")...)...)
+func startWorkspaceServer(t *testing.T, rig *testbed.Rig, args ...string) *runningServer {
+	return startServer(t, rig, append([]string{"workspace"}, append(args, "--json", "--listen=127.0.0.1:0")...)...)
+}
+
+func startServer(t *testing.T, rig *testbed.Rig, args ...string) *runningServer {
+	process := rig.Start(args...)
 	rig.Until("it serves", func() bool { return !process.Running() || json.Valid([]byte(process.Stdout.String())) })
-	announced := struct{ Result *workspaceServer }{&workspaceServer{Process: process, t: t}}
+	announced := struct{ Result *runningServer }{&runningServer{Process: process, t: t}}
 	require.NoError(t, json.Unmarshal([]byte(process.Stdout.String()), &announced), process.Stderr.String())
 	require.NotEmpty(t, announced.Result.URL, process.Stdout.String())
 	return announced.Result
 }
 
 // request sends a POST if there is a body, with the token unless headers say otherwise.
-func (s *workspaceServer) request(path, body string, headers ...string) (int, string) {
+func (s *runningServer) request(path, body string, headers ...string) (int, string) {
 	request, err := http.NewRequest(map[bool]string{true: http.MethodGet, false: http.MethodPost}[body == ""], s.URL+path, strings.NewReader(body))
 	require.NoError(s.t, err)
 	request.Header.Set("Authorization", "Bearer "+s.Token)
@@ -50,7 +54,7 @@ func (s *workspaceServer) request(path, body string, headers ...string) (int, st
 	return response.StatusCode, string(text)
 }
 
-func (s *workspaceServer) expect(status int, has, path, body string, headers ...string) {
+func (s *runningServer) expect(status int, has, path, body string, headers ...string) {
 	s.t.Helper()
 	got, text := s.request(path, body, headers...)
 	assert.Equal(s.t, status, got, "%s %v: %.300s", path, headers, text)

@@ -41,6 +41,9 @@ func (d *driver) sendAndCollect(ctx context.Context) error {
 	ctx, stop := d.cancellable(ctx)
 	defer stop()
 	d.say("run %s", d.run.RunID)
+	if d.OnRun != nil {
+		d.OnRun(d.run.RunID)
+	}
 	for _, warning := range d.run.Warnings {
 		d.say("warning: %s", warning)
 	}

@@ -29,6 +29,8 @@ type Service struct {
 	Progress func(line string)
 	// Attended means that a person is there to log in when asked.
 	Attended bool
+	// OnRun, if set, is told the id of a run that this service begins to send.
+	OnRun func(id string)
 	// Confirm asks that person whether generated context may leave.
 	Confirm func(*Preview) Consent
 	// Rooms returns the repository's rooms, giving it an identity if it has none.

@@ -22,3 +22,17 @@ func Locked(ctx context.Context, path string, work func() error) error {
 	defer func() { _ = held.Unlock() }()
 	return work()
 }
+
+// TryHold takes the same lock as Locked and returns its release, or nil while another holder has it.
+func TryHold(path string) (release func(), err error) {
+	if err := MkdirAll(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	held := flock.New(path + ".flock")
+	if locked, err := held.TryLock(); err != nil {
+		return nil, WriteFailed(held.Path(), err)
+	} else if !locked {
+		return nil, nil
+	}
+	return func() { _ = held.Unlock() }, nil
+}

@@ -2,22 +2,17 @@ package server
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
 
-	"github.com/gofrs/flock"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"chatgpt-pro/internal/config"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/httpguard"
 	"chatgpt-pro/internal/mcptool"
-	"chatgpt-pro/internal/store"
 	"chatgpt-pro/internal/version"
 )
 
@@ -33,7 +28,7 @@ func ServeHTTP(ctx context.Context, options Options, address string, say func(li
 		return err
 	}
 	defer func() { _ = listener.Close() }()
-	token, source, err := loadToken()
+	token, source, err := loadToken(ctx)
 	if err != nil {
 		return err
 	}
@@ -56,14 +51,14 @@ func routes(server *mcp.Server) http.Handler {
 	return mux
 }
 
-func loadToken() (token, source string, err error) {
+func loadToken(ctx context.Context) (token, source string, err error) {
 	if token, source = os.Getenv(tokenVariable), tokenVariable; token == "" {
 		home, err := config.Home()
 		if err != nil {
 			return "", "", err
 		}
 		source = filepath.Join(home, "mcp-token.json")
-		if token, err = savedToken(source); err != nil {
+		if token, err = httpguard.SavedToken(ctx, source); err != nil {
 			return "", "", err
 		}
 	}
@@ -71,26 +66,4 @@ func loadToken() (token, source string, err error) {
 		return "", "", fault.New("config.invalid", fmt.Sprintf("the token in %s has fewer than %d characters", source, shortestToken), "give a longer one, or remove it to have one made")
 	}
 	return token, source, nil
-}
-
-// savedToken makes a token once, so that a client's configuration outlasts a restart.
-func savedToken(path string) (string, error) {
-	if err := store.MkdirAll(filepath.Dir(path)); err != nil {
-		return "", err
-	}
-	held := flock.New(path + ".flock")
-	if err := held.Lock(); err != nil {
-		return "", store.WriteFailed(held.Path(), err)
-	}
-	defer func() { _ = held.Unlock() }()
-	var saved struct {
-		SchemaVersion int    `json:"schemaVersion"`
-		Token         string `json:"token"`
-	}
-	err := store.LoadJSON(path, 1, &saved)
-	if errors.Is(err, fs.ErrNotExist) {
-		saved.SchemaVersion, saved.Token = 1, rand.Text()
-		err = store.SaveJSON(path, saved)
-	}
-	return saved.Token, err
 }

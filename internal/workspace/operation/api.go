@@ -30,7 +30,8 @@ func (f *Failure) Error() string { return f.Message }
 // GetStatus is for huma.
 func (f *Failure) GetStatus() int { return f.status }
 
-func refusal(err error) *Failure {
+// Refusal words a failure for a JSON route.
+func Refusal(err error) *Failure {
 	coded := fault.From(err)
 	failure := &Failure{Message: coded.Msg, Code: coded.Code, NextAction: coded.Next, status: http.StatusBadRequest}
 	switch {
@@ -51,7 +52,7 @@ var useOurErrors = sync.OnceFunc(func() {
 				message += "; " + detail.Location + ": " + detail.Message
 			}
 		}
-		failure := refusal(fault.New("tool.arguments_invalid", message, "correct the request; /openapi.json describes it"))
+		failure := Refusal(fault.New("tool.arguments_invalid", message, "correct the request; /openapi.json describes it"))
 		if status != http.StatusUnprocessableEntity {
 			failure.status = status
 		}

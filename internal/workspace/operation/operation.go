@@ -70,7 +70,7 @@ func Define[Args, Result any](tool mcptool.Tool, run func(context.Context, *work
 			huma.Register(api, o.route(), func(ctx context.Context, request *struct{ Body *Args }) (*struct{ Body Result }, error) {
 				result, err := perform(ctx, o, open, *cmp.Or(request.Body, new(Args)))
 				if err != nil {
-					return nil, refusal(err)
+					return nil, Refusal(err)
 				}
 				return &struct{ Body Result }{result}, nil
 			})

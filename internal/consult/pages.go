@@ -1,0 +1,61 @@
+package consult
+
+import (
+	"context"
+	"slices"
+
+	"chatgpt-pro/internal/chrome"
+	"chatgpt-pro/rooms"
+	"chatgpt-pro/runs"
+)
+
+// OpenConversation is a conversation that a room has, or that is open in the browser.
+type OpenConversation struct {
+	ID    string `json:"page_id"`
+	URL   string `json:"url"`
+	Title string `json:"title"`
+	// Generating knows only of our own runs, because the user's tabs are not looked into.
+	Generating bool   `json:"is_generating"`
+	Room       string `json:"room,omitempty"`
+	Directory  string `json:"directory,omitempty"`
+}
+
+// Conversations lists those in the browser's tabs, then those of every known repository's rooms. It starts no browser.
+func (s *Service) Conversations(ctx context.Context) ([]OpenConversation, error) {
+	found := []OpenConversation{}
+	entry := func(conversation rooms.Conversation, title string) *OpenConversation {
+		if index := slices.IndexFunc(found, func(other OpenConversation) bool { return other.ID == conversation.ID }); index >= 0 {
+			return &found[index]
+		}
+		found = append(found, OpenConversation{ID: conversation.ID, URL: conversation.URL, Title: s.redact(title)})
+		return &found[len(found)-1]
+	}
+	if browser, _ := chrome.Attach(ctx, s.ChromeOptions()); browser != nil {
+		defer browser.Disconnect()
+		tabs, _ := browser.Tabs(ctx)
+		for _, tab := range tabs {
+			if conversation, err := rooms.ParseConversation(tab.URL); err == nil {
+				entry(conversation, tab.Title)
+			}
+		}
+	}
+	projects, err := rooms.Known(s.Settings.Home)
+	if err != nil {
+		return nil, err
+	}
+	for _, project := range projects {
+		// One repository's damaged registry is for its own commands to report.
+		registry, _ := rooms.OpenProject(s.Settings.Home, project).List()
+		for _, room := range registry.Rooms {
+			if conversation, bound := room.Conversation(); bound {
+				page := entry(conversation, room.Title)
+				page.Room, page.Directory = room.Alias, project.Root
+			}
+		}
+	}
+	open, err := s.Runs.Open()
+	for i := range found {
+		found[i].Generating = slices.ContainsFunc(open, func(run *runs.Run) bool { return generating(run) && run.Work.ConversationID == found[i].ID })
+	}
+	return found, err
+}

@@ -1,0 +1,126 @@
+// Package monitor serves the page that shows every consult, and an HTTP API for scripts.
+package monitor
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"io/fs"
+	"net"
+	"net/http"
+	"path/filepath"
+	"time"
+
+	"chatgpt-pro/internal/consult"
+	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/httpguard"
+	"chatgpt-pro/internal/mcptool"
+	"chatgpt-pro/internal/store"
+)
+
+//go:embed web/*.html web/*.css web/*.js
+var web embed.FS
+
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' blob:; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+// Address says how to reach a monitor.
+type Address struct {
+	URL   string `json:"url"`
+	Token string `json:"token"`
+	// Page has the token in its fragment, which browsers do not send.
+	Page string `json:"page"`
+}
+
+// RunPage returns the address of one run's page.
+func (a Address) RunPage(id string) string { return a.Page + "&run=" + id }
+
+// Server is a monitor that is listening.
+type Server struct {
+	Address
+	// own is the service for the repository in which the server was started.
+	own      *consult.Service
+	listener net.Listener
+}
+
+// Listen takes a loopback address.
+func Listen(ctx context.Context, own *consult.Service, address string) (*Server, error) {
+	listener, err := httpguard.Listen(address)
+	if err != nil {
+		return nil, err
+	}
+	token, err := httpguard.SavedToken(ctx, filepath.Join(own.Settings.Home, "monitor-token.json"))
+	if err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	url := "http://" + listener.Addr().String()
+	return &Server{Address{url, token, url + "/#token=" + token}, own, listener}, nil
+}
+
+// Serve serves until ctx ends.
+func (s *Server) Serve(ctx context.Context) error {
+	mux := http.NewServeMux()
+	s.addAPI(mux)
+	s.addPageData(mux)
+	assets, _ := fs.Sub(web, "web")
+	names, _ := fs.Glob(assets, "*")
+	public := []string{"/", "/openapi.json"}
+	for _, name := range names {
+		public = append(public, "/assets/"+name)
+	}
+	mux.Handle("GET /{$}", http.FileServerFS(assets))
+	mux.Handle("GET /assets/", http.StripPrefix("/assets/", http.FileServerFS(assets)))
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		httpguard.Refuse(w, http.StatusNotFound, fault.New("http.not_found", "there is no such route", "/openapi.json lists the routes"))
+	})
+	guarded := httpguard.Guard{Accepts: httpguard.Token(s.Token), Public: public, MaxBodyBytes: mcptool.MaxMessageBytes}.Wrap(mux)
+	return httpguard.Serve(ctx, s.listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", contentPolicy)
+		w.Header().Set("Referrer-Policy", "no-referrer")
+		guarded.ServeHTTP(w, r)
+	}))
+}
+
+type advertised struct {
+	SchemaVersion int    `json:"schemaVersion"`
+	URL           string `json:"url"`
+}
+
+func advertisedPath(home string) string { return filepath.Join(home, "state", "monitor.json") }
+
+// Advertise has calls name this server for their pages, while work lasts.
+func (s *Server) Advertise(work func() error) error {
+	path := advertisedPath(s.own.Settings.Home)
+	// A second server is content to go unadvertised.
+	held, err := store.TryHold(path)
+	if err != nil {
+		return err
+	}
+	if held != nil {
+		defer held()
+		if err := store.SaveJSON(path, advertised{1, s.URL}); err != nil {
+			return err
+		}
+	}
+	return work()
+}
+
+// Running returns the address of the monitor that is being served, if one is. Its lock
+// is the proof, so the token is never offered to whatever has taken an old port.
+func Running(ctx context.Context, home string) (Address, bool) {
+	path := advertisedPath(home)
+	if held, err := store.TryHold(path); err != nil || held != nil {
+		if held != nil {
+			held()
+		}
+		return Address{}, false
+	}
+	var saved advertised
+	brief, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	token, err := httpguard.SavedToken(brief, filepath.Join(home, "monitor-token.json"))
+	if err != nil || store.LoadJSON(path, 1, &saved) != nil {
+		return Address{}, false
+	}
+	return Address{saved.URL, token, saved.URL + "/#token=" + token}, true
+}
