@@ -36,7 +36,7 @@ func open(t *testing.T, allow ...string) *workspace.Workspace {
 	dir := resolved(t.TempDir())
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	require.NoError(t, exec.Command("git", "init", "-q", dir).Run())
-	for _, name := range []string{"top", "src/a", ".env", ".devspace/a", "deps/lib/.git/a"} {
+	for _, name := range []string{"top", "src/a", ".env", "deploy/prod/.env", ".devspace/a", "deps/lib/.git/a"} {
 		write(t, dir, name, "text\n")
 	}
 	w, err := workspace.Open(t.TempDir(), workspace.Entry{Name: "w", Path: dir, Allow: allow}, secrets.NewGate())
@@ -98,7 +98,7 @@ func TestConfinement(t *testing.T) {
 	denied := func(command string) {
 		assert.Contains(t, run(t, w, Args{Command: "export LC_ALL=C; " + command}).Stderr, "Permission denied", command)
 	}
-	for _, command := range []string{"cat .env", "cat .devspace/a", "cat link/notes", "cat link/.cargo/credentials.toml", "cat " + w.Home + "/login",
+	for _, command := range []string{"cat .env", "cat deploy/prod/.env", "cat .devspace/a", "cat link/notes", "cat link/.cargo/credentials.toml", "cat " + w.Home + "/login",
 		"echo x >new", "echo x >.git/config", "echo x >deps/lib/.git/a", "echo x >link/notes", "mv .env src/e"} {
 		denied(command)
 	}

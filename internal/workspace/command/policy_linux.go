@@ -90,7 +90,7 @@ func (p *policy) grantWorkspace(w *workspace.Workspace, private []string) {
 			return nil
 		}
 		isGit := strings.EqualFold(entry.Name(), ".git")
-		if !isGit && !strings.EqualFold(entry.Name(), ".devspace") && (filepath.Dir(name) != w.Path || !workspace.Hidden(entry.Name())) {
+		if !workspace.Hidden(entry.Name()) {
 			return nil
 		}
 		protected = append(protected, name)
