@@ -88,7 +88,8 @@ func inThread(run *runs.Run) bool { return run.Kind == "call" && run.Room.Thread
 func (s *supervisor) openCalls() ([]*runs.Run, error) {
 	open, err := s.service.Runs.Open()
 	return slices.DeleteFunc(open, func(run *runs.Run) bool {
-		return run.Project.ID != s.ProjectID || run.Room.Alias != s.Alias || !inThread(run) || run.State == runs.Unknown || run.Work.Idle
+		return run.Project.ID != s.ProjectID || run.Room.Alias != s.Alias || !inThread(run) ||
+			run.State == runs.Unknown || run.Work.Idle || run.Origin == "manual"
 	}), err
 }
 

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"chatgpt-pro/internal/standin"
+	"chatgpt-pro/internal/testbed"
+)
+
+// scriptJudge gives the user an OpenAI-compatible judge, and returns how often it has been asked.
+func scriptJudge(rig *testbed.Rig, verdict func(asked int32, request string) string) *atomic.Int32 {
+	var asked atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		request, _ := io.ReadAll(r.Body)
+		said, _ := json.Marshal(verdict(asked.Add(1), string(request)))
+		_, _ = fmt.Fprintf(w, `{"choices":[{"message":{"content":%s}}]}`, said)
+	}))
+	rig.T.Cleanup(server.Close)
+	rig.Write(filepath.Join(rig.Home, "config.toml"), fmt.Sprintf("judge = 'api'\njudge-url = %q\njudge-model = 'mock'\nbanned-words = ['kindly']\n", server.URL))
+	return &asked
+}
+
+func TestASupervisorKeepsItsCountAndItsDecisionsAcrossRestarts(t *testing.T) {
+	t.Parallel()
+	rig := testbed.New(t, standin.Options{Reply: func(message standin.Message) standin.Reply {
+		return standin.Reply{Markdown: "One file is done. Shall I continue?", Hold: strings.Contains(message.Text, "part 1")}
+	}})
+	asked := scriptJudge(rig, func(asked int32, _ string) string { return fmt.Sprintf("REPLY kindly go on with part %d", asked) })
+	rig.Ask("--alias", "main", "Port the parser.")
+	job := []string{"supervise", "--alias", "main", "--goal", "All is ported", "--max-replies", "2"}
+
+	first := rig.Start(job...)
+	rig.UntilReceived(2)
+	first.Kill()
+	assert.Equal(t, "interrupted", rig.Run("supervise", "--list").OK().Field("supervisors.0.stopReason"))
+
+	assert.Equal(t, true, rig.Run(append(job, "--detach")...).OK().Field("supervisors.0.running"))
+	t.Cleanup(func() { rig.Run("supervise", "--stop", "--alias", "main") })
+	rig.Run(job...).Fails("supervisor.running")
+	assert.Equal(t, "stopped", rig.Run("supervise", "--stop", "--alias", "main").OK().Field("supervisors.0.stopReason"))
+
+	rig.Site.Release()
+	for range 2 {
+		ended := rig.Run(job...).OK()
+		assert.Equal(t, "limit_reached", ended.Field("supervisors.0.stopReason"))
+		assert.EqualValues(t, 2, ended.Field("supervisors.0.replies"))
+	}
+	assert.EqualValues(t, 2, asked.Load())
+	received := rig.Site.Received()
+	require.Len(t, received, 3)
+	assert.Contains(t, received[2].Text, "go on with part 2")
+	assert.NotContains(t, received[2].Text, "kindly")
+	assert.Equal(t, received[0].ConversationID, received[2].ConversationID)
+	assert.Equal(t, received[0].Level, received[2].Level)
+	assert.Equal(t, "supervisor", rig.Run("wait", "--json").OK().Receipt().Origin)
+}
+
+func TestASupervisorYieldsToAPersonAndToAnUnreadableVerdict(t *testing.T) {
+	t.Parallel()
+	rig := testbed.New(t, standin.Options{})
+	token := "ghp_" + strings.Repeat("aB3dE9fG2hJ7", 3)
+	address := rig.Site.Seed(standin.Exchange{Prompt: "Use " + token + " for it.", Answer: "Shall I continue?"})
+	asked := scriptJudge(rig, func(asked int32, request string) string {
+		assert.Contains(t, request, "Shall I continue?")
+		assert.NotContains(t, request, token)
+		if asked > 1 {
+			return "Hard to say."
+		}
+		rig.Site.Append(address, standin.Exchange{Prompt: "I will take it from here.", Answer: "Very well."})
+		return "REPLY Go on."
+	})
+	job := []string{"supervise", "--alias", "main", "--goal", "All is ported"}
+	rig.Run(job...).Fails("session.not_found")
+	rig.Run("rooms", "rebind", "--alias", "main", "--conversation-url", address).OK()
+	rig.Run(append(job, "--max-replies", "21")...).Fails("supervisor.job_invalid")
+
+	assert.Equal(t, "person_wrote", rig.Run(job...).OK().Field("supervisors.0.stopReason"))
+	for range 2 {
+		rig.Run(job...).Fails("supervisor.verdict_unreadable")
+	}
+	assert.EqualValues(t, 2, asked.Load())
+	assert.Empty(t, rig.Site.Received())
+}
