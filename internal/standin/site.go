@@ -59,10 +59,10 @@ func Start(options Options) (*Site, error) {
 // Close stops the server and drops its connections.
 func (s *Site) Close() { _ = s.server.Close() }
 
-// ChromeFlags make a browser reach the stand-in as chatgpt.com and its sandbox hosts, and nothing else.
+// ChromeFlags make a browser reach the stand-in as chatgpt.com and its sandbox hosts, 127.0.0.1, and nothing else.
 func (s *Site) ChromeFlags() []string {
 	return []string{
-		"--host-resolver-rules=MAP chatgpt.com " + s.address + ",MAP " + sandboxHosts + " " + s.address + ",MAP * ~NOTFOUND",
+		"--host-resolver-rules=MAP chatgpt.com " + s.address + ",MAP " + sandboxHosts + " " + s.address + ",MAP * ~NOTFOUND,EXCLUDE 127.0.0.1",
 		"--ignore-certificate-errors-spki-list=" + s.keyHash,
 		"--no-proxy-server",
 		"--disable-quic",

@@ -45,7 +45,6 @@ export function roomView(overview, repository, alias) {
       draw(element, run, () => turn(run));
       if (thread.children[index] !== element) thread.insertBefore(element, thread.children[index] ?? null);
     });
-    limit = Math.max(limit, turns.size + (earlier.hidden ? 1 : 0));
     while (thread.children.length > runs.length) thread.lastElementChild?.remove();
   }
   const facts = h("p", "facts", h("a", { href: route("repository", repository.id) }, repository.name), room?.title && h("span", "", room.title), chatLink(room?.conversationUrl));

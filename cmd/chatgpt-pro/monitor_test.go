@@ -1,0 +1,116 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/go-rod/rod"
+	"github.com/go-rod/rod/lib/input"
+	"github.com/go-rod/rod/lib/launcher"
+	"github.com/go-rod/rod/lib/proto"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"chatgpt-pro/internal/standin"
+	"chatgpt-pro/internal/testbed"
+)
+
+const monitorAnswer = "## Add jitter, and cap the wait\n\nAll workers retry at the same moment, so each outage ends in a **second spike**.\n\n" +
+	"```go\n// backoff spreads retries over a growing window.\nfunc backoff(attempt int) time.Duration {\n" +
+	"\twindow := time.Second << min(attempt, 5)\n\tslog.Debug(\"retrying\", \"window\", window)\n\treturn rand.N(window)\n}\n```\n\n" +
+	"- Retry only `429` and `503`.\n- Give up when the caller's context ends."
+
+func TestMonitorPage(t *testing.T) {
+	t.Parallel()
+	const markup = `<img src=/x onerror="window.ran=1"><script>window.ran=1</script> ![a](/x.png) [b](javascript:window.ran=1)`
+	rig := testbed.New(t, standin.Options{})
+	answerWith := func(reply standin.Reply) {
+		rig.Site.Configure(func(o *standin.Options) { o.Reply = func(standin.Message) standin.Reply { return reply } })
+	}
+	answerWith(standin.Reply{Markdown: "Marked up: " + markup})
+	marked := rig.Ask("--alias", "escaping", "--prompt", "Look: "+markup)
+	answerWith(standin.Reply{Markdown: monitorAnswer})
+	rig.Write("retry.go", "package retry\n")
+	run := rig.Ask("--alias", "retries", "--upload-file", "retry.go", "--prompt", "Why does our queue fall over again right after an outage?")
+
+	page := openMonitor(rig, "&run="+run.RunID)
+	page.MustElementR(".good", "The receipt verifies")
+	assert.NotContains(t, page.MustEval(`() => location.href`).Str(), "token")
+	assert.Equal(t, "func", page.MustElement("pre .keyword").MustText())
+	assert.Len(t, page.MustElements(".timeline li"), len(run.Steps))
+	assert.Contains(t, page.MustElement("aside").MustText(), "retry.go")
+	page.MustWait(`() => document.querySelector("aside img")?.naturalWidth > 0`)
+	page.MustEval(`() => { navigator.clipboard.writeText = async text => { window.copied = text } }`)
+	page.MustElement(".code-head button").MustClick()
+	assert.Contains(t, monitorAnswer, "```go\n"+page.MustEval(`() => window.copied`).Str()+"```")
+	page.MustReload().MustElement("aside img")
+	checkLooks(t, page, "run")
+
+	page.Keyboard.MustType(input.Slash)
+	page.MustInsertText("Marked").Keyboard.MustType(input.Enter)
+	page.MustElement(fmt.Sprintf(`a.row[href$=%q]`, marked.RunID)).MustClick()
+	assert.Contains(t, page.MustElement(".prompt").MustText(), "<script>window.ran=1</script>")
+	assert.Empty(t, page.MustElements(`.markdown :is(img, script, [href^="javascript"])`))
+	assert.True(t, page.MustEval(`() => window.ran`).Nil())
+
+	answerWith(standin.Reply{Markdown: "Five attempts are enough.", Hold: true})
+	page.MustElementR("nav a", "retries").MustClick()
+	page.MustElement("#follow-up").MustInput("How many attempts?")
+	page.MustElementR("button", "^Send$").MustClick()
+	page.MustElementR("button", "Cancel run")
+	page.MustElement("#follow-up").MustInput("a draft")
+	rig.UntilReceived(3)
+	rig.Site.Release()
+	page.MustElementR(".message", "Five attempts are enough")
+	assert.Equal(t, "a draft", page.MustEval(`() => document.activeElement.value`).Str(), "an update keeps focus and text")
+	assert.Len(t, page.MustElements(".turn"), 2)
+	assert.Len(t, rig.Site.Received(), 3)
+	page.MustElement("summary").MustClick()
+	page.MustWait(`() => document.querySelector("details textarea").value.includes("{convo}")`)
+	checkLooks(t, page, "room")
+
+	answerWith(standin.Reply{Markdown: "Never finished.", Hold: true})
+	page.MustElementR("button", "^Send$").MustClick()
+	rig.UntilReceived(4)
+	page.MustElementR(".turn:nth-child(3) button", "Cancel run").MustClick()
+	page.MustElementR(".notice", "cancel")
+	page.MustElement("nav .repository").MustClick()
+	page.MustElementR(".empty", "No tasks")
+	assert.Len(t, page.MustElements("a.row"), 4)
+	checkLooks(t, page, "repository")
+}
+
+// openMonitor starts the server and opens its page in a browser apart from the one that sends.
+func openMonitor(rig *testbed.Rig, suffix string) *rod.Page {
+	t := rig.T
+	server := rig.Start("serve", "--addr", "127.0.0.1:0", "--json")
+	rig.Until("it prints its address", func() bool { return !server.Running() || json.Valid([]byte(server.Stdout.String())) })
+	var printed struct{ Result struct{ Page string } }
+	require.NoError(t, json.Unmarshal([]byte(server.Stdout.String()), &printed), server.Stderr.String())
+
+	socket := launcher.MustResolveURL(testbed.Borrow(t, standin.Options{}).URL)
+	browser := rod.New().Context(t.Context()).ControlURL(socket).NoDefaultDevice().WithPanic(func(failure any) {
+		require.FailNow(t, "the page failed", "%v", failure)
+	})
+	return browser.MustConnect().MustPage(printed.Result.Page + suffix).Timeout(90 * time.Second)
+}
+
+// checkLooks requires that nothing overflows, and saves pictures if MONITOR_PICTURES names a folder.
+func checkLooks(t *testing.T, page *rod.Page, name string) {
+	for _, look := range []struct {
+		scheme string
+		width  int
+	}{{"light", 390}, {"dark", 1200}, {"light", 1200}} {
+		page.MustSetViewport(look.width, 800, 1, false)
+		scheme := []*proto.EmulationMediaFeature{{Name: "prefers-color-scheme", Value: look.scheme}}
+		require.NoError(t, proto.EmulationSetEmulatedMedia{Features: scheme}.Call(page))
+		assert.LessOrEqual(t, page.MustEval(`() => document.documentElement.scrollWidth`).Int(), look.width, name)
+		if dir := os.Getenv("MONITOR_PICTURES"); dir != "" {
+			page.MustScreenshot(filepath.Join(dir, fmt.Sprintf("%s-%s-%d.png", name, look.scheme, look.width)))
+		}
+	}
+}
