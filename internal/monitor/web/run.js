@@ -62,7 +62,7 @@ function files({ upload, repoContext, response }) {
   const size = (bytes) => `${bytes.toLocaleString()} bytes`;
   return [
     group("Attachments", upload.files?.map((file) => [file.name, size(file.bytes), file.scan, file.skipped ?? ""])),
-    group("Redactions", repoContext.bundle?.redacted?.map((entry) => (typeof entry === "string" ? [entry] : Object.entries(entry).map(([name, value]) => `${name}: ${value}`)))),
+    group("Redactions", repoContext.bundle?.redacted?.map(({ file, line, rule }) => [`${file}:${line}`, rule])),
     group("Files from ChatGPT", response.files?.map((file) => [file.name, size(file.bytes)])),
   ];
 }

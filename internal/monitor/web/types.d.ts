@@ -24,7 +24,7 @@ interface Receipt extends Failure {
   chatgpt: { intelligence: string; model: string };
   steps?: { step: string; ok: boolean; ms: number }[];
   upload: { files?: { name: string; bytes: number; scan: string; skipped?: string }[] };
-  repoContext: { bundle?: { redacted?: (string | Record<string, unknown>)[] } };
+  repoContext: { bundle?: { redacted?: { file: string; line: number; rule: string }[] } };
   response: { text: string; partial: boolean; files?: { name: string; bytes: number }[] };
 }
 interface RunDetail {
