@@ -28,6 +28,9 @@ func TestMonitorPage(t *testing.T) {
 	t.Parallel()
 	const markup = `<img src=/x onerror="window.ran=1"><script>window.ran=1</script> ![a](/x.png) [b](javascript:window.ran=1)`
 	rig := testbed.New(t, standin.Options{})
+	repo := filepath.Join(filepath.Dir(rig.Repo), "job-queue")
+	require.NoError(t, os.Rename(rig.Repo, repo))
+	rig = rig.In(repo)
 	answerWith := func(reply standin.Reply) {
 		rig.Site.Configure(func(o *standin.Options) { o.Reply = func(standin.Message) standin.Reply { return reply } })
 	}
@@ -42,7 +45,7 @@ func TestMonitorPage(t *testing.T) {
 	assert.NotContains(t, page.MustEval(`() => location.href`).Str(), "token")
 	assert.Equal(t, "func", page.MustElement("pre .keyword").MustText())
 	assert.Len(t, page.MustElements(".timeline li"), len(run.Steps))
-	assert.Contains(t, page.MustElement("aside").MustText(), "retry.go")
+	assert.Contains(t, page.MustElement("aside").MustText(), run.Upload.Files[0].Name)
 	page.MustWait(`() => document.querySelector("aside img")?.naturalWidth > 0`)
 	page.MustEval(`() => { navigator.clipboard.writeText = async text => { window.copied = text } }`)
 	page.MustElement(".code-head button").MustClick()

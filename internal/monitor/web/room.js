@@ -37,6 +37,7 @@ export function roomView(overview, repository, alias) {
     if (summary === shown) return;
     /** @type {Run[]} */
     const runs = (await get("/ui/runs", { ...query, full: "true" })).runs ?? [];
+    const opening = !shown;
     shown = summary;
     earlier.hidden = runs.length < limit;
     runs.toReversed().forEach((run, index) => {
@@ -46,6 +47,7 @@ export function roomView(overview, repository, alias) {
       if (thread.children[index] !== element) thread.insertBefore(element, thread.children[index] ?? null);
     });
     while (thread.children.length > runs.length) thread.lastElementChild?.remove();
+    if (opening && runs.length > 1) thread.lastElementChild?.scrollIntoView();
   }
   const facts = h("p", "facts", h("a", { href: route("repository", repository.id) }, repository.name), room?.title && h("span", "", room.title), chatLink(room?.conversationUrl));
   return {
@@ -72,7 +74,7 @@ function followUp(target) {
     const sent = text.value;
     await request("/send_async", "POST", { ...target, message: sent });
     if (text.value === sent) drafts.set(key, (text.value = ""));
-    return "The run has started.";
+    return "";
   }, h("label", "", "Ask a follow-up", text));
 }
 
