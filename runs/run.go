@@ -26,7 +26,8 @@ type Work struct {
 	RoomRevision   int    `json:"roomRevision"`
 	TabID          string `json:"tabId,omitempty"`
 	// TabShowsRun means that Send was pressed in that tab, or that our turn was seen there.
-	TabShowsRun bool `json:"tabShowsRun,omitempty"`
+	TabShowsRun   bool   `json:"tabShowsRun,omitempty"`
+	OnlyAfterTurn string `json:"onlyAfterTurn,omitempty"`
 	// OtherChats were listed before Send was pressed.
 	OtherChats []string `json:"otherChats,omitempty"`
 	// ComposerEmptied means that the page took the prompt, so its absence elsewhere proves nothing.

@@ -82,6 +82,7 @@ func (s *Service) compose(ctx context.Context, request Request) (*runs.Run, *par
 	message := runs.Describe(p.message())
 	run.Origin, run.Warnings, run.Desired = request.Origin, p.warnings, s.desired(request)
 	run.Input = runs.Input{PromptSHA256: message.TextSHA256, PromptCharCount: message.CharCount, Delivery: "typed"}
+	run.Work.OnlyAfterTurn = request.OnlyAfterTurn
 	run.RequestID, run.Work.RequestHash = request.RequestID, request.question()
 	if run.MessageAnchor.Token = p.token; request.Notice != "" {
 		run.Warn(request.Notice)

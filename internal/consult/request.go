@@ -54,6 +54,8 @@ type Request struct {
 	// Confirmed is the user's consent to generated context leaving the machine.
 	Confirmed bool
 
+	// OnlyAfterTurn, if set, is the exchange that must still be the newest when the run comes to send.
+	OnlyAfterTurn string
 	// RequestID makes a repeat of this request join its run.
 	RequestID string
 	// Origin and Notice mark a run that is not an ordinary call.

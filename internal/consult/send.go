@@ -99,6 +99,9 @@ func (d *driver) openThread(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if wanted := d.run.Work.OnlyAfterTurn; wanted != "" && (view.Newest == nil || view.Newest.ID != wanted) {
+		return fault.New("conversation.moved_on", "someone wrote in the conversation meanwhile, so nothing was sent", "read it before you reply")
+	}
 	if d.run.Actual.Generation = view.Generation; view.Newest.Running() {
 		return errStillGenerating
 	}

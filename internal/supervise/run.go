@@ -22,6 +22,8 @@ type supervisor struct {
 	service *consult.Service
 	files   files
 	judge   judge
+	// newestTurn is the exchange that the last reading before a reply found.
+	newestTurn string
 }
 
 // Run supervises a room until there is a reason to stop, which the state gives.
@@ -224,11 +226,14 @@ func (s *supervisor) overtaken(ctx context.Context, verdict *decision) (reason s
 	case !now.finished() || now.answer() != verdict.Answer || verdict.Token != "":
 		return moved, nil
 	}
+	prompt, _ := now.prompt()
+	s.newestTurn = prompt.TurnID
 	return "", nil
 }
 
 func (s *supervisor) reply(ctx context.Context, verdict *decision) error {
 	request := consult.Request{Prompt: verdict.Reply, Alias: s.Alias, RepoContext: "off", KeepLevel: true, RequestID: verdict.requestID(), Origin: origin}
+	request.OnlyAfterTurn = s.newestTurn
 	recent, err := s.service.Runs.List(runs.Filter{ProjectID: s.ProjectID, Alias: s.Alias, Limit: 20})
 	if err != nil {
 		return err
