@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -60,4 +61,49 @@ func TestObserverPrintsTheRunsPage(t *testing.T) {
 	assert.Regexp(t, `Run Inspector: http://127.0.0.1:\d+/#token=\w+&run=`+alone.Receipt().RunID, alone.Stderr)
 	server := startServer(t, rig, "serve", "--json", "--addr=127.0.0.1:0")
 	assert.Contains(t, rig.Run("call", "q").Stderr, "Run Inspector: "+server.URL+"/#token=")
+}
+
+func TestSupervisorsOverHTTP(t *testing.T) {
+	t.Parallel()
+	rig := testbed.New(t, standin.Options{Level: "Pro"})
+	judged := make(chan struct{})
+	asked := scriptJudge(rig, func(_ int32, request string) string {
+		assert.Contains(t, request, "My own rules")
+		<-judged
+		return "REPLY Go on."
+	})
+	finishJudging := sync.OnceFunc(func() { close(judged) })
+	t.Cleanup(finishJudging)
+	url := rig.Site.Seed(standin.Exchange{Prompt: "Port it.", Answer: "Shall I continue?"})
+	rig.Run("rooms", "rebind", "--alias=main", "--registry-only", "--url", url).OK()
+	server := startServer(t, rig, "serve", "--json", "--addr=127.0.0.1:0")
+	t.Cleanup(func() { rig.Run("supervise", "--stop", "--alias=main") })
+
+	server.expect(http.StatusOK, "My own rules", "PUT /supervisor/prompt", `{"prompt":"My own rules: {convo}"}`)
+	server.expect(http.StatusBadRequest, "max_replies", "/supervisor/start", `{"room":"main","goal":"Ported","max_replies":21}`)
+	server.expect(http.StatusOK, `"running":true`, "/supervisor/start", `{"room":"main","goal":"Ported"}`)
+	rig.Until("the judge is asked", func() bool { return asked.Load() == 1 })
+	server.expect(http.StatusOK, `"running":true`, "/ui/overview", "")
+	server.expect(http.StatusOK, `"stopReason":"stopped"`, "/supervisor/stop", `{"room":"main"}`)
+
+	rig.Site.Configure(func(o *standin.Options) { o.OnSend = "limit" })
+	finishJudging()
+	server.expect(http.StatusOK, `"goal":"Ported"`, "/supervisor/start", `{"room":"main","goal":"Ported"}`)
+	rig.Until("a blocker has stopped it", func() bool { return rig.Run("supervise", "--list").Field("supervisors.0.running") == false })
+	server.expect(http.StatusOK, "chatgpt.usage_limit", "/ui/overview", "")
+	assert.Empty(t, rig.Site.Received())
+}
+
+func TestThePageIsGivenTasksAndChanges(t *testing.T) {
+	t.Parallel()
+	rig := testbed.Offline(t)
+	rig.Run("workspace", "add", "--name=ledger", "--allow=write").OK()
+	client := startWorkspaceServer(t, rig, "serve")
+	client.expect(http.StatusOK, "", "/bridge_create_task", `{"title":"Say books","prompt":"Do."}`)
+	client.expect(http.StatusOK, "", "/write_file", `{"path":"new.txt","content":"x"}`)
+
+	server := startServer(t, rig, "serve", "--json", "--addr=127.0.0.1:0")
+	work := "/ui/work?project=" + rig.Run("rooms", "project").Field("result.project.projectId").(string)
+	server.expect(http.StatusOK, `"title":"Say books"`, work, "")
+	server.expect(http.StatusOK, "repo_write_applied", work, "")
 }

@@ -38,7 +38,11 @@ func startServer(t *testing.T, rig *testbed.Rig, args ...string) *runningServer 
 
 // request sends a POST if there is a body, with the token unless headers say otherwise.
 func (s *runningServer) request(path, body string, headers ...string) (int, string) {
-	request, err := http.NewRequest(map[bool]string{true: http.MethodGet, false: http.MethodPost}[body == ""], s.URL+path, strings.NewReader(body))
+	method := map[bool]string{true: http.MethodGet, false: http.MethodPost}[body == ""]
+	if rest, ok := strings.CutPrefix(path, "PUT "); ok {
+		method, path = http.MethodPut, rest
+	}
+	request, err := http.NewRequest(method, s.URL+path, strings.NewReader(body))
 	require.NoError(s.t, err)
 	request.Header.Set("Authorization", "Bearer "+s.Token)
 	request.Header.Set("Content-Type", "application/json")
