@@ -81,7 +81,7 @@ func leaks(f faker) []leak {
 		{"Anthropic key", "x-api-key: §", "sk-" + "ant-api03-" + f.alnum(93) + "AA"},
 		{"Slack token", "slack(`§`)", "xox" + "b-" + f.from(numerals, 12) + "-" + f.from(numerals, 12) + "-" + f.alnum(24)},
 		{"Slack webhook", "https://hooks.slack" + ".com/services/§", "T" + f.from(upperCase, 8) + "/B" + f.from(upperCase, 8) + "/" + f.alnum(24)},
-		{"npm token", "//registry.npmjs.org/:_authToken=§", "npm" + "_" + f.alnum(36)},
+		{"npm token", "//packages.example.com/:_authToken=§", "npm" + "_" + f.alnum(36)},
 		{"SendGrid key", `send("§")`, "SG" + "." + f.alnum(22) + "." + f.alnum(43)},
 		{"bare Telegram token", `bot = Bot("§")`, f.from(numerals, 10) + ":A" + "A" + f.alnum(16) + "-" + f.alnum(16)},
 		{"Telegram token in a URL", "https://api.telegram.org/bot§/getMe", f.from(numerals, 9) + ":A" + "A" + f.alnum(33)},
