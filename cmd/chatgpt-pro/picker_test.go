@@ -2,6 +2,7 @@ package main
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -46,6 +47,15 @@ func TestLevelAndModelAreSetAndReadBack(t *testing.T) {
 		rig.Ask("--no-default-pro", "q")
 		assert.Equal(t, "High", rig.Site.Received()[1].Level, "listing leaves the level as it was")
 	})
+}
+
+func TestTheLevelLastsOnASiteThatIsSlowToSaveIt(t *testing.T) {
+	t.Parallel()
+	rig := testbed.New(t, standin.Options{Levels: []string{"Instant", "Medium", "High"}, SaveDelay: 300 * time.Millisecond})
+	rig.Run("models", "--level=high").OK()
+	rig.Run("call", "--json", "q").Fails("model.option_unavailable")
+	rig.Ask("--no-default-pro", "q")
+	assert.Equal(t, "High", onlyMessage(t, rig).Level)
 }
 
 func TestTheLastStepIsNotAlwaysPro(t *testing.T) {

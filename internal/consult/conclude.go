@@ -138,6 +138,10 @@ func (d *driver) releaseTab(ctx context.Context, forPerson bool) {
 			d.forgetTab()
 		}
 	default:
+		// A run that sent nothing has just put the picker back, or cleared the composer.
+		if d.page != nil && d.run.Sent == "no" && d.run.Kind != "read" {
+			d.page.Tab.AwaitSaves(ctx)
+		}
 		_ = d.closeTab(ctx)
 	}
 }

@@ -38,9 +38,13 @@ func (s *Service) visit(ctx context.Context, target rooms.Conversation, work fun
 	}
 	defer func() {
 		if ctx := context.WithoutCancel(ctx); !needsPerson(err) || !isOnlySiteTab(ctx, browser, tab.ID) {
+			tab.AwaitSaves(ctx)
 			_ = tab.Close(ctx)
 		}
 	}()
+	if err := tab.StartLogs(ctx); err != nil {
+		return err
+	}
 	site, _ := s.site()
 	page := chatgpt.NewPage(tab, site)
 	view, err := page.Open(ctx, target.URL, target.ID)

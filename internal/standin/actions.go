@@ -30,6 +30,16 @@ func endpoint[Request any](s *Site, action func(Request) any) http.HandlerFunc {
 	}
 }
 
+func (s *Site) afterSaveDelay(save http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-time.After(s.currentOptions().SaveDelay):
+			save(w, r)
+		case <-r.Context().Done():
+		}
+	}
+}
+
 type outcome struct {
 	Refused string `json:"refused,omitempty"`
 	ID      string `json:"id,omitempty"`

@@ -30,6 +30,7 @@ type Options struct {
 	BusyDelay     time.Duration // from choosing a file until its chip looks busy
 	UploadDelay   time.Duration // how long the chip then stays busy
 	TransientFor  time.Duration // how long a new chat shows its transient URL
+	SaveDelay     time.Duration // until the picker's choice is stored; a tab that closes sooner loses it. Default none
 	StopLingers   time.Duration // how long Stop outlasts a finished answer
 
 	Draft         string   // text left in the composer

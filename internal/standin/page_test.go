@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/go-rod/rod/lib/input"
+	"github.com/go-rod/rod/lib/proto"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -134,7 +135,9 @@ func testEndings(t *testing.T, open opener) {
 func testBlockers(t *testing.T, open opener) {
 	v := open(t, standin.Options{Challenge: true, LoggedOut: true})
 	v.MustWait(`() => document.title === "Just a moment..."`)
+	reloaded := v.WaitEvent(&proto.PageFrameNavigated{})
 	v.Configure(func(o *standin.Options) { o.Challenge = false })
+	reloaded()
 	v.MustElement("#mobile-composer-prompt").MustInput("Hello").MustType(input.Enter)
 	v.MustElementR("li[data-message-role=assistant]", "Answer to: Hello")
 	assert.Equal(t, "guest", v.Received()[0].Mode)

@@ -29,7 +29,7 @@ func (s *Site) routes() http.Handler {
 	mux.HandleFunc("POST /standin/older", endpoint(s, s.older))
 	mux.HandleFunc("POST /standin/load-draft", endpoint(s, s.loadDraft))
 	mux.HandleFunc("POST /standin/save-draft", endpoint(s, s.saveDraft))
-	mux.HandleFunc("POST /standin/choose", endpoint(s, s.choose))
+	mux.HandleFunc("POST /standin/choose", s.afterSaveDelay(endpoint(s, s.choose)))
 	mux.HandleFunc("POST /standin/upload", endpoint(s, s.upload))
 	mux.HandleFunc("POST /standin/press", endpoint(s, s.press))
 	mux.HandleFunc("POST /standin/send", endpoint(s, s.send))
