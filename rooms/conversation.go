@@ -3,12 +3,12 @@ package rooms
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/lazy"
 )
 
 const (
@@ -18,8 +18,8 @@ const (
 
 // A thread's transient id holds a colon, so it matches neither raw nor encoded.
 var (
-	conversationPath = regexp.MustCompile(`^(?:/g/\w[\w%-]*)?/c/([\w-]{1,128})$`)
-	startPath        = regexp.MustCompile(`^(?:/g/\w[\w%-]*(?:/project)?)?$`)
+	conversationPath = lazy.Regexp(`^(?:/g/\w[\w%-]*)?/c/([\w-]{1,128})$`)
+	startPath        = lazy.Regexp(`^(?:/g/\w[\w%-]*(?:/project)?)?$`)
 )
 
 // Conversation is a ChatGPT thread at its durable address.
@@ -39,7 +39,7 @@ func ParseConversation(address string) (Conversation, error) {
 	}
 	// The messages never repeat the address, which may hold a credential.
 	path, onSite := sitePath(address)
-	match := conversationPath.FindStringSubmatch(path)
+	match := conversationPath().FindStringSubmatch(path)
 	problem := "is not that of a conversation"
 	switch {
 	case match != nil:
@@ -60,7 +60,7 @@ func parseStartURL(address string) (string, error) {
 	switch {
 	case strings.TrimSpace(address) == "", onSite && path == "":
 		return "", nil
-	case onSite && startPath.MatchString(path):
+	case onSite && startPath().MatchString(path):
 		return siteOrigin + path, nil
 	}
 	return "", fault.New("room.conversation_url_invalid", "a new chat cannot begin at that URL",

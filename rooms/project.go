@@ -8,12 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/google/uuid"
 
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/lazy"
 	"chatgpt-pro/internal/repo"
 	"chatgpt-pro/internal/store"
 )
@@ -24,7 +24,7 @@ const (
 	projectIDKey   = "chatgpt-pro.projectId"
 )
 
-var projectID = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,127}$`)
+var projectID = lazy.Regexp(`^[A-Za-z0-9][\w.-]{0,127}$`)
 
 // Project is the owner of a set of rooms: a repository with its linked worktrees, or a plain folder.
 type Project struct {
@@ -70,7 +70,7 @@ func readID(ctx context.Context, r *repo.Repo) (string, error) {
 
 // checkID guards the id's use as a folder name: anyone may have written the repository's settings.
 func checkID(id string) error {
-	if projectID.MatchString(id) {
+	if projectID().MatchString(id) {
 		return nil
 	}
 	return fault.New("project.id_invalid", fmt.Sprintf("%.80q is not a usable project id", id),

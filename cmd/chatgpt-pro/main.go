@@ -60,12 +60,13 @@ const description = `Ask your own logged-in ChatGPT Pro about this repository, a
 
 Start with: chatgpt-pro call --alias main "What is the biggest risk in this design?"`
 
-func newParser(commands *cli) *kong.Kong {
-	return kong.Must(commands, kong.Name("chatgpt-pro"), kong.Description(description), kong.ExplicitGroups(groups), kong.Vars{"version": version.Number},
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true, WrapUpperBound: 110}))
+func newParser(commands *cli, options ...kong.Option) *kong.Kong {
+	return kong.Must(commands, append(options, kong.Name("chatgpt-pro"), kong.Description(description), kong.ExplicitGroups(groups), kong.Vars{"version": version.Number},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true, WrapUpperBound: 110}))...)
 }
 
 func main() {
+	postponeFirstCollection()
 	command.Main()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// The first signal lets the run be saved; a second one ends the process at once.
@@ -76,7 +77,7 @@ func main() {
 func run(ctx context.Context, args []string) int {
 	var commands cli
 	app := newApp(ctx, &commands.Globals)
-	parser := newParser(&commands)
+	parser := newParser(&commands, onlyCommand(args)...)
 	kongplete.Complete(parser)
 	parsed, err := parser.Parse(args)
 	if err != nil {

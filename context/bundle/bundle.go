@@ -12,12 +12,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"chatgpt-pro/context/secrets"
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/lazy"
 	"chatgpt-pro/internal/repo"
 	"chatgpt-pro/internal/store"
 )
@@ -36,7 +37,7 @@ const (
 	zipFile      = "repo-context.zip"
 )
 
-var validName = regexp.MustCompile(`^[\pL\pN_]([\pL\pM\pN_.-]{0,46}[\pL\pM\pN_-])?$`)
+var validName = lazy.Regexp(`^[\pL\pN_]([\pL\pM\pN_.-]*[\pL\pM\pN_-])?$`)
 
 // Options says what to bundle. A zero field takes its default.
 type Options struct {
@@ -102,7 +103,7 @@ func Build(ctx context.Context, opts Options) (*Bundle, error) {
 
 func (o *Options) complete() error {
 	o.Name = cmp.Or(o.Name, defaultName)
-	if !validName.MatchString(o.Name) {
+	if o.Name != defaultName && (!validName().MatchString(o.Name) || utf8.RuneCountInString(o.Name) > 48) {
 		return fault.New("context.name_invalid", fmt.Sprintf("%.80q cannot name a bundle", o.Name),
 			"use up to 48 letters, digits, dots, dashes and underscores")
 	}

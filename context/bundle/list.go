@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -49,8 +50,9 @@ type entry struct {
 	source string // Path before redaction
 	kind   repo.Kind
 	info   fs.FileInfo
-	limit  int64        // on the bytes read
-	change *repo.Change // set for a diff
+	limit  int64         // on the bytes read
+	buffer *bytes.Buffer // holds them
+	change *repo.Change  // set for a diff
 
 	findingsInName, findingsInBody []secrets.Finding
 

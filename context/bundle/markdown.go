@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,13 +16,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"chatgpt-pro/context/tokens"
+	"chatgpt-pro/internal/lazy"
 	"chatgpt-pro/internal/text"
 )
 
 // linesBeforeBody are a blank line, the heading, a blank line and the fence.
 const linesBeforeBody = 4
 
-var plainExtension = regexp.MustCompile(`^\.[A-Za-z0-9]{1,12}$`)
+var plainExtension = lazy.Regexp(`^\.[A-Za-z0-9]{1,12}$`)
 
 // section is a text under its heading, in a fence that it cannot close.
 type section struct {
@@ -118,7 +118,7 @@ func printable(name string) string {
 }
 
 func language(name string) string {
-	if extension := path.Ext(name); plainExtension.MatchString(extension) {
+	if extension := path.Ext(name); plainExtension().MatchString(extension) {
 		return strings.ToLower(extension[1:])
 	}
 	return ""

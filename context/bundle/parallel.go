@@ -12,7 +12,7 @@ import (
 
 // Loading runs ahead of writing by at most this much, or by one larger file.
 const (
-	readAheadFiles = 256
+	readAheadFiles = 64
 	readAheadBytes = 16 << 20
 )
 
@@ -85,6 +85,7 @@ func inOrder(ctx context.Context, entries []*entry, load func(*entry), emit func
 			if err := emit(t.entry); err != nil {
 				return err
 			}
+			t.entry.release()
 			memory.Release(t.weight)
 		}
 		return nil

@@ -14,12 +14,13 @@ import (
 	"chatgpt-pro/internal/text"
 )
 
-// read returns a file's bytes, or the reason why not.
+// read returns a file's bytes, which last until e is released, or the reason why not.
 func (j *job) read(e *entry) ([]byte, Reason) {
-	raw, err := readRegular(filepath.Join(j.root, e.source), e.info, e.limit+1)
-	if err != nil {
+	e.buffer = borrowBuffer(e.info.Size() + bytes.MinRead)
+	if err := readRegular(e.buffer, filepath.Join(j.root, e.source), e.info, e.limit+1); err != nil {
 		return nil, unreadable
 	}
+	raw := e.buffer.Bytes()
 	if e.Bytes = int64(len(raw)); e.Bytes > e.limit {
 		return nil, overFileLimit
 	}
@@ -76,18 +77,17 @@ func (j *job) loadFile(e *entry) Reason {
 }
 
 // readRegular reads the file that was inspected, not a link or a pipe that has taken its place since.
-func readRegular(path string, inspected fs.FileInfo, limit int64) ([]byte, error) {
+func readRegular(into *bytes.Buffer, path string, inspected fs.FileInfo, limit int64) error {
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer func() { _ = file.Close() }()
 	if opened, err := file.Stat(); err != nil || !opened.Mode().IsRegular() || !os.SameFile(inspected, opened) {
-		return nil, errors.New("the file was replaced")
+		return errors.New("the file was replaced")
 	}
-	content := bytes.NewBuffer(make([]byte, 0, inspected.Size()+bytes.MinRead))
-	_, err = content.ReadFrom(io.LimitReader(file, limit))
-	return content.Bytes(), err
+	_, err = into.ReadFrom(io.LimitReader(file, limit))
+	return err
 }
 
 func countLines(content []byte) int {

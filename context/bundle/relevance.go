@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 const (
@@ -21,7 +23,7 @@ var (
 		me more my no not now of on or our please should so some than that the their them then there these they this to us was we were what
 		when where which while who why will with would you your`)
 	// quotedCode is a word in backticks, or one that is called.
-	quotedCode = lazyPattern("`\\w+`|\\w+\\(")
+	quotedCode = lazy.Regexp("`\\w+`|\\w+\\(")
 	roleWeight = [...]float64{introduction: 1, source: 1, test: 0.7, generated: 0.2}
 )
 

@@ -5,10 +5,11 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 // tier says why a file matters to this call. The lower goes first.
@@ -47,14 +48,10 @@ func (w *worth) raise(to tier) { w.tier = min(w.tier, to) }
 var (
 	manifests = strings.Fields(`go.mod go.work package.json deno.json tsconfig.json cargo.toml pyproject.toml setup.py setup.cfg requirements.txt
 		gemfile pom.xml build.gradle build.gradle.kts composer.json mix.exs package.swift pubspec.yaml cmakelists.txt makefile dockerfile agents.md claude.md`)
-	generatedPath = lazyPattern(`(^|/)(vendor|node_modules|third_party|dist|generated|__snapshots__)/|` +
+	generatedPath = lazy.Regexp(`(^|/)(vendor|node_modules|third_party|dist|generated|__snapshots__)/|` +
 		`(\.lock|\.lockfile|[-.]lock\.(json|yaml|hcl)|shrinkwrap\.json|\.sum|\.min\.(js|css)|\.map|\.svg|\.snap|\.pb\.\w+|_pb2\.py|[._](gen|generated)\.\w+)$`)
-	testPath = lazyPattern(`(^|/)(tests?|__tests__|spec|testdata|fixtures?|e2e)/|(^|/)test_[^/]*$|[._-](test|spec)s?\.\w+$|[a-z]Tests?\.\w+$`)
+	testPath = lazy.Regexp(`(^|/)(tests?|__tests__|spec|testdata|fixtures?|e2e)/|(^|/)test_[^/]*$|[._-](test|spec)s?\.\w+$|[a-z]Tests?\.\w+$`)
 )
-
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 func roleOf(name string, content []byte) role {
 	base := strings.ToLower(path.Base(name))

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 // The pieces from which gitleaks builds most of its patterns.
@@ -71,19 +73,19 @@ func (r *rule) adapt(global *allowlist) {
 	r.Allowlists = append(r.Allowlists, global)
 	r.Keywords = leadingKeywords(r)
 	if r.Path != "" {
-		r.path = lazyRegexp(r.Path)
+		r.path = lazy.Regexp(r.Path)
 	}
 	assigned := strings.Contains(r.Regex, operators)
 	r.refine(assigned)
 	if r.reach = reachOf(r.ID); r.reach.after > 0 {
-		r.pattern = lazyRegexp(r.Regex)
+		r.pattern = lazy.Regexp(r.Regex)
 		return
 	}
 	pattern := strings.ReplaceAll(r.Regex, namePrefix, "")
 	if r.ID != genericRule && r.ID != vaultRule && r.ID != squareRule {
 		pattern = strings.ReplaceAll(pattern, strictEnding, looseEnding)
 	}
-	r.pattern = lazyRegexp(`^(?:` + pattern + `)`)
+	r.pattern = lazy.Regexp(`^(?:` + pattern + `)`)
 	switch {
 	case r.ID == "atlassian-api-token": // either an assignment or a bare token
 		r.find = func(text []byte, start, _ int) span { return r.matchAt(text, start, start+512) }

@@ -6,12 +6,11 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/lazy"
 )
 
 // Finding says where a secret is. It never holds the value.
@@ -104,9 +103,7 @@ func ordered(findings []Finding) []Finding {
 
 const markerOpening = "[REDACTED:"
 
-var markerPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\[REDACTED:[a-z0-9]+(?:-[a-z0-9]+)*\]`)
-})
+var markerPattern = lazy.Regexp(`\[REDACTED:[a-z0-9]+(?:-[a-z0-9]+)*\]`)
 
 // HasMarker reports whether text holds a marker left by Redact.
 func HasMarker(text []byte) bool {

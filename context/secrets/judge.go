@@ -5,22 +5,24 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 // This file tells secrets from the things that stand where a secret could.
 
 var (
-	templatePattern = lazyRegexp(`^\$[A-Za-z_][A-Za-z_]*\d?$|^\$[A-Z_][A-Z0-9_]*$|^\$env:|^\$\d$|\$\{|\$\(|#\{|\{\{|\{%|<%|^\{[\w.\[\]'"()]*\}$|^<.*>$|^&(?:lt|#x3C);|^\$\w+(?:::|->)|^\[.*\]$` +
+	templatePattern = lazy.Regexp(`^\$[A-Za-z_][A-Za-z_]*\d?$|^\$[A-Z_][A-Z0-9_]*$|^\$env:|^\$\d$|\$\{|\$\(|#\{|\{\{|\{%|<%|^\{[\w.\[\]'"()]*\}$|^<.*>$|^&(?:lt|#x3C);|^\$\w+(?:::|->)|^\[.*\]$` +
 		`|^%\w+%$|%\(\w+\)s|^(?:%[-+#\d.\[\]]*[a-zA-Z]\W?)+$|^@\w+@$|^__\w+__$|^:[a-z_]+$|\\\(|^ENC\[|^!(?:Ref|vault|secret|env)`)
 	// A stored hash, a file, an address or a pattern is about a password, not one.
-	otherKindPattern = lazyRegexp(`^\$(?:2[abxy]?|[156y]|argon2\w*|apr1|scrypt|pbkdf2[\w-]*)\$|^(?:pbkdf2_|sha\d+[:$-]|md5[:$]|arn:|urn:|MFkwEwYH|MIIBIjAN|-?\d+\.\d+(?:[eE][-+]?\d+)?$|\{[A-Z0-9]+\})` +
+	otherKindPattern = lazy.Regexp(`^\$(?:2[abxy]?|[156y]|argon2\w*|apr1|scrypt|pbkdf2[\w-]*)\$|^(?:pbkdf2_|sha\d+[:$-]|md5[:$]|arn:|urn:|MFkwEwYH|MIIBIjAN|-?\d+\.\d+(?:[eE][-+]?\d+)?$|\{[A-Z0-9]+\})` +
 		`|^[a-z][a-z0-9+]*://|^(?:~|\.{1,2}|[A-Z]:)?[/\\][\w.-]+[/\\]|^/[a-z_-]+$|^(?:[a-z][a-z0-9_.-]*/)+[a-z0-9_.-]*$|\.(?:txt|xml|json|ya?ml|pem|key|html|php|js|go)$` +
 		`|^[\^~<>=]*v?\d+\.\d+\.[\dx]|^\^.*\$$|\[(?:\^|a-z|A-Z|0-9)|\\[dswx]|\.[*+]\??\)`)
-	expressionPattern = lazyRegexp(`^(?:[*&!$@(-]|\[\d*\])*[A-Za-z_]\w*(?:(?:\??\.|!\.|->|::)[A-Za-z_$]\w*)*(?:[(\[<{](?:$|[\w.,:&*$<>()\[\]{}+-]*$)|[)\]}>?,;:]*$)`)
+	expressionPattern = lazy.Regexp(`^(?:[*&!$@(-]|\[\d*\])*[A-Za-z_]\w*(?:(?:\??\.|!\.|->|::)[A-Za-z_$]\w*)*(?:[(\[<{](?:$|[\w.,:&*$<>()\[\]{}+-]*$)|[)\]}>?,;:]*$)`)
 	// termPattern is a technical term in prose: base64-encoded, SHA-256, argon2id.
-	termPattern     = lazyRegexp(`^(?i:[a-z]*\d{0,3}(?:-[a-z]+\d{0,3})+|(?:[a-z]{2,4}-\d{1,3}|argon2\w*|pbkdf2|base64\w*)(?:-\w+)*)[):]*$`)
-	uuidPattern     = lazyRegexp(`^(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
-	variablePattern = lazyRegexp(`^(?:[a-z]+(?:[A-Z][a-z]+|_[a-z]+)+_?|(?i:u?int|float|bytes?|string|str|base|sha|utf|arg|param|val(?:ue)?|field|input|var))\d{1,3}$`)
+	termPattern     = lazy.Regexp(`^(?i:[a-z]*\d{0,3}(?:-[a-z]+\d{0,3})+|(?:[a-z]{2,4}-\d{1,3}|argon2\w*|pbkdf2|base64\w*)(?:-\w+)*)[):]*$`)
+	uuidPattern     = lazy.Regexp(`^(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
+	variablePattern = lazy.Regexp(`^(?:[a-z]+(?:[A-Z][a-z]+|_[a-z]+)+_?|(?i:u?int|float|bytes?|string|str|base|sha|utf|arg|param|val(?:ue)?|field|input|var))\d{1,3}$`)
 )
 
 // fillers are the words from which people make up a stand-in for a secret.

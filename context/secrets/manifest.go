@@ -1,12 +1,16 @@
 package secrets
 
-import "bytes"
+import (
+	"bytes"
+
+	"chatgpt-pro/internal/lazy"
+)
 
 const manifestRule = "kubernetes-secret-yaml"
 
 var (
-	secretKind   = lazyRegexp(`kind: *["']?Secret["']?\s`)
-	manifestItem = lazyRegexp(`^(?:\r?\n[-+]? *#[^\r\n]*){0,8}\r?\n[-+]?( +)[\w.-]+: +(?:[|>][-+]?\s+)?["']?([^\s"']*)[^\r\n]*`)
+	secretKind   = lazy.Regexp(`kind: *["']?Secret["']?\s`)
+	manifestItem = lazy.Regexp(`^(?:\r?\n[-+]? *#[^\r\n]*){0,8}\r?\n[-+]?( +)[\w.-]+: +(?:[|>][-+]?\s+)?["']?([^\s"']*)[^\r\n]*`)
 )
 
 // findManifestValues finds every value under a Kubernetes Secret's data or

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 var plainWords = setOf(lowerCase + "- ")
@@ -43,9 +45,9 @@ func findPassword(text []byte, keyword, end int) span {
 }
 
 var (
-	configPath = lazyRegexp(`(?i)\.(?:ya?ml|ini|cfg|cnf|conf|properties|env)(?:\.(?:example|sample|dist|template))?$`)
+	configPath = lazy.Regexp(`(?i)\.(?:ya?ml|ini|cfg|cnf|conf|properties|env)(?:\.(?:example|sample|dist|template))?$`)
 	// referencePattern is the code that configuration does hold: a lookup, a call or a variable's name.
-	referencePattern = lazyRegexp(`^[a-z_][a-z0-9_]*(?:\.[A-Za-z_]|[(\[]|::|->)|(?i:passw|secret|cred|vault|env|config)` +
+	referencePattern = lazy.Regexp(`^[a-z_][a-z0-9_]*(?:\.[A-Za-z_]|[(\[]|::|->)|(?i:passw|secret|cred|vault|env|config)` +
 		`|^(?:ENC|AES|DES)\w*\(|^(?i:n?(?:var)?char2?|string|text)\(`)
 )
 

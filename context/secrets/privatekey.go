@@ -1,12 +1,16 @@
 package secrets
 
-import "bytes"
+import (
+	"bytes"
+
+	"chatgpt-pro/internal/lazy"
+)
 
 const privateKeyRule = "private-key"
 
 var (
-	keyHeader = lazyRegexp(`^(?i:-{4,5} ?BEGIN[ A-Z0-9_-]{0,100}?(?:PRIVATE|TESTING|STATIC) KEY(?: BLOCK| V1)? ?-{4,5}|Private-Lines: \d+)`)
-	keyFooter = lazyRegexp(`^(?i:-{4,5} ?END[ A-Z0-9_-]{0,100}?(?:PRIVATE|TESTING|STATIC) KEY(?: BLOCK| V1)? ?-{4,5})`)
+	keyHeader = lazy.Regexp(`^(?i:-{4,5} ?BEGIN[ A-Z0-9_-]{0,100}?(?:PRIVATE|TESTING|STATIC) KEY(?: BLOCK| V1)? ?-{4,5}|Private-Lines: \d+)`)
+	keyFooter = lazy.Regexp(`^(?i:-{4,5} ?END[ A-Z0-9_-]{0,100}?(?:PRIVATE|TESTING|STATIC) KEY(?: BLOCK| V1)? ?-{4,5})`)
 	// keyGaps is what may part two lines of a key that is quoted, escaped,
 	// commented out or in a diff.
 	keyGaps = setOf(" \t\r\n\"'`\\,.#*>|;=-")

@@ -93,10 +93,6 @@ func (set *ruleSet) index() {
 	set.automaton = newAutomaton(set.keywords)
 }
 
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 // allowlist excuses matches. Entries that go by path are never honoured: a
 // real token is as real in a lock file as anywhere.
 type allowlist struct {

@@ -246,7 +246,7 @@ func (p *Page) readBack(ctx context.Context, wanted Choice) (Choice, error) {
 	if !ok {
 		return Choice{}, controlFailed(fmt.Sprintf("the picker reads %q after %s was chosen", state.Trigger, wanted.Level))
 	}
-	if shown := versionPrefix.ReplaceAllString(state.Trigger, ""); wanted.Model == "" && fold(shown) == fold(wanted.Level) {
+	if shown := versionPrefix().ReplaceAllString(state.Trigger, ""); wanted.Model == "" && fold(shown) == fold(wanted.Level) {
 		return Choice{Level: shown, Model: strings.TrimSpace(strings.TrimSuffix(state.Trigger, shown))}, nil
 	}
 	var actual Choice

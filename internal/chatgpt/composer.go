@@ -61,7 +61,7 @@ func (p *Page) Clear(ctx context.Context, keep func(Leftovers) error) error {
 	if err != nil {
 		return err
 	}
-	if !markerLine.MatchString(state.Text) && (!state.holds("") || len(state.Chips) > 0) {
+	if !markerLine().MatchString(state.Text) && (!state.holds("") || len(state.Chips) > 0) {
 		if err := keep(Leftovers{strings.ReplaceAll(state.Text, "\u00a0", " "), state.Chips}); err != nil {
 			return err
 		}

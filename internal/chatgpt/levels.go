@@ -1,9 +1,10 @@
 package chatgpt
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 // Cheapest stands for the lowest level that the picker offers, whatever it is called.
@@ -11,8 +12,8 @@ const Cheapest = "cheapest"
 
 var (
 	separators    = strings.NewReplacer("-", " ", "_", " ")
-	versionPrefix = regexp.MustCompile(`(?i)^(chatgpt\s*)?(gpt[- ]?)?\d[\d.]*\s*`)
-	modelPrefix   = regexp.MustCompile(`(?i)^(chatgpt|gpt)[- ]?`)
+	versionPrefix = lazy.Regexp(`(?i)^(chatgpt\s*)?(gpt[- ]?)?\d[\d.]*\s*`)
+	modelPrefix   = lazy.Regexp(`(?i)^(chatgpt|gpt)[- ]?`)
 )
 
 func fold(label string) string {
@@ -22,7 +23,7 @@ func fold(label string) string {
 // rank returns a label's place among the known levels, or -1. Whole labels
 // are compared, because High is part of Extra High.
 func (s *Site) rank(label string) int {
-	label = fold(versionPrefix.ReplaceAllString(label, ""))
+	label = fold(versionPrefix().ReplaceAllString(label, ""))
 	return slices.IndexFunc(s.Levels, func(level struct{ Labels []string }) bool {
 		return slices.ContainsFunc(level.Labels, func(known string) bool { return fold(known) == label })
 	})
@@ -62,5 +63,5 @@ func (s *Site) isLevel(wanted, label string, place, places int) bool {
 }
 
 func isModel(wanted, label string) bool {
-	return fold(modelPrefix.ReplaceAllString(wanted, "")) == fold(modelPrefix.ReplaceAllString(label, ""))
+	return fold(modelPrefix().ReplaceAllString(wanted, "")) == fold(modelPrefix().ReplaceAllString(label, ""))
 }

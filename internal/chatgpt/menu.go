@@ -162,7 +162,7 @@ func (k picker) stepLabel() string {
 	if k.Slider.Label != "" {
 		return k.Slider.Label
 	}
-	return versionPrefix.ReplaceAllString(k.Trigger, "")
+	return versionPrefix().ReplaceAllString(k.Trigger, "")
 }
 
 // sweep moves the slider in one direction until stop is satisfied or it goes no further.

@@ -3,8 +3,9 @@ package chatgpt
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 // Anchor identifies one exchange.
@@ -19,7 +20,7 @@ type Anchor struct {
 // Marker returns the line that opens a prompt and lets any later process find it.
 func Marker(token string) string { return fmt.Sprintf("[chatgpt-pro run %s]", token) }
 
-var markerLine = regexp.MustCompile(`^\s*\[chatgpt-pro run [0-9a-f]{10}\]`)
+var markerLine = lazy.Regexp(`^\s*\[chatgpt-pro run [0-9a-f]{10}\]`)
 
 // View is what the page shows at one moment.
 type View struct {

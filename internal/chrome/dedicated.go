@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/lazy"
 	"chatgpt-pro/internal/store"
 )
 
@@ -128,7 +128,7 @@ func (o Options) attachOwner(ctx context.Context, port int) *Browser {
 
 type owner struct{ pid, port int }
 
-var debugPortFlag = regexp.MustCompile(`--remote-debugging-port=(\d+)`)
+var debugPortFlag = lazy.Regexp(`--remote-debugging-port=(\d+)`)
 
 // owner returns the live process that was started on exactly our profile. A stale
 // lock can name any process, so its command line has to agree.
@@ -142,7 +142,7 @@ func (o Options) owner() owner {
 		return owner{}
 	}
 	found := owner{pid: pid}
-	if match := debugPortFlag.FindStringSubmatch(command); match != nil {
+	if match := debugPortFlag().FindStringSubmatch(command); match != nil {
 		found.port, _ = strconv.Atoi(match[1])
 	}
 	return found

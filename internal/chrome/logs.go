@@ -3,11 +3,12 @@ package chrome
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"chatgpt-pro/internal/lazy"
 
 	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/proto"
@@ -115,11 +116,11 @@ func keepLast[Entry any](entries []Entry, entry Entry) []Entry {
 	return append(entries[max(0, len(entries)-maxLogEntries+1):], entry)
 }
 
-var queryString = regexp.MustCompile(`(/[^\s?#]*)[?#]\S+`)
+var queryString = lazy.Regexp(`(/[^\s?#]*)[?#]\S+`)
 
 // scrub drops query strings. Long text goes whole, since a cut could leave half a token that no scan recognises.
 func scrub(text string) string {
-	if text = queryString.ReplaceAllString(text, "$1"); len(text) > maxLogText {
+	if text = queryString().ReplaceAllString(text, "$1"); len(text) > maxLogText {
 		return "(a long message was left out)"
 	}
 	return text

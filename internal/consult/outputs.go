@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"chatgpt-pro/internal/chatgpt"
+	"chatgpt-pro/internal/lazy"
 	"chatgpt-pro/internal/store"
 	"chatgpt-pro/runs"
 )
@@ -84,11 +84,11 @@ func (d *driver) fetchOutput(ctx context.Context, outputs chatgpt.Outputs, index
 	return outputs.Files[index], data, err
 }
 
-var unsafeInName = regexp.MustCompile(`[^\pL\pN._ -]+|^[. -]+|[. ]+$`)
+var unsafeInName = lazy.Regexp(`[^\pL\pN._ -]+|^[. -]+|[. ]+$`)
 
 // keepOutput saves a file under a name that is safe on any system, whatever ChatGPT called it.
 func (d *driver) keepOutput(name string, data []byte) error {
-	safe := []rune(unsafeInName.ReplaceAllString(name, "_"))
+	safe := []rune(unsafeInName().ReplaceAllString(name, "_"))
 	name = string(safe[max(0, len(safe)-60):])
 	files := &d.run.Response.Files
 	if !filepath.IsLocal(name) || strings.HasPrefix(name, ".") || slices.ContainsFunc(*files, func(other runs.Generated) bool { return strings.EqualFold(other.Name, name) }) {

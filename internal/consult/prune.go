@@ -3,10 +3,10 @@ package consult
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
+	"chatgpt-pro/internal/lazy"
 	"chatgpt-pro/internal/store"
 	"chatgpt-pro/runs"
 )
@@ -20,7 +20,7 @@ type Pruned struct {
 	Skipped []string `json:"skipped"`
 }
 
-var bundleStamp = regexp.MustCompile(`^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z`)
+var bundleStamp = lazy.Regexp(`^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z`)
 
 // Prune removes the finished runs and the context bundles that are older than age, of this repository or of all.
 func (s *Service) Prune(age time.Duration, all, dryRun bool) (Pruned, error) {
@@ -62,7 +62,7 @@ func oldBundles(root string, before time.Time, open []*runs.Run) (old []string) 
 	}
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
-		dir, stamp := filepath.Join(parent, entry.Name()), bundleStamp.FindString(entry.Name())
+		dir, stamp := filepath.Join(parent, entry.Name()), bundleStamp().FindString(entry.Name())
 		carried := slices.ContainsFunc(open, func(run *runs.Run) bool {
 			return slices.ContainsFunc(run.Upload.Files, func(file runs.File) bool { return filepath.Dir(file.Source) == dir })
 		})

@@ -7,18 +7,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
 	"chatgpt-pro/context/bundle"
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/lazy"
 	"chatgpt-pro/internal/store"
 	"chatgpt-pro/runs"
 )
 
 // aboutTheRepository matches a question that cannot be answered without the code.
-var aboutTheRepository = regexp.MustCompile(`(?i)\b(repo(sitory)?|code ?base|project)('s)?[ -](architecture|structure|context|layout|review|wide)\b` +
+var aboutTheRepository = lazy.Regexp(`(?i)\b(repo(sitory)?|code ?base|project)('s)?[ -](architecture|structure|context|layout|review|wide)\b` +
 	`|\b(whole|entire|full) (repo(sitory)?|code ?base)\b|\b(review|audit|architecture of|structure of) (this|the|our|my) (repo(sitory)?|code ?base)\b`)
 
 func (r Request) choosesContext() bool {
@@ -42,7 +42,7 @@ func (s *Service) repoContextMode(request Request) (runs.RepoContext, error) {
 		}
 	case "auto":
 		decision.Mode = "off"
-		if request.choosesContext() || request.ContextFile == "" && request.ContextDir == "" && len(request.UploadFiles) == 0 && aboutTheRepository.MatchString(request.Prompt) {
+		if request.choosesContext() || request.ContextFile == "" && request.ContextDir == "" && len(request.UploadFiles) == 0 && aboutTheRepository().MatchString(request.Prompt) {
 			decision.Mode = "upload"
 		}
 	default:

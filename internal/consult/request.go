@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"chatgpt-pro/context/bundle"
 	"chatgpt-pro/internal/chrome"
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/lazy"
 	"chatgpt-pro/rooms"
 	"chatgpt-pro/runs"
 )
@@ -77,7 +77,7 @@ func ThreadMode(fresh, newBound, rebind bool) (string, error) {
 	return mode, nil
 }
 
-var tabID = regexp.MustCompile(`^[0-9A-F]{32}$`)
+var tabID = lazy.Regexp(`^[0-9A-F]{32}$`)
 
 // aim settles where a run goes, as far as that does not depend on other runs.
 func (s *Service) aim(ctx context.Context, store *rooms.Store, request Request, run *runs.Run) (err error) {
@@ -99,7 +99,7 @@ func (s *Service) aim(ctx context.Context, store *rooms.Store, request Request, 
 		return fault.New("session.alias_required", "moving a room needs its name", "add --alias, such as --alias main")
 	case address != "" && mode != Rebind && (run.Room.Alias != "" || mode != Continue):
 		return fault.New("session.thread_mode_conflict", "--conversation-url does not go with this thread mode", "add --rebind-alias to move the room there, or drop one of them")
-	case !exists && mode == Continue && tabID.MatchString(run.Room.Alias):
+	case !exists && mode == Continue && tabID().MatchString(run.Room.Alias):
 		address, err = s.openConversation(ctx, run.Room.Alias)
 		run.Room.Alias = ""
 	case address == "" && run.Room.Alias == "" && mode == Continue && startErr == nil:

@@ -157,7 +157,7 @@ func (s *Service) conversationFor(ctx context.Context, store *rooms.Store, alias
 		return rooms.Conversation{}, err
 	}
 	switch {
-	case alias == "" || tabID.MatchString(alias):
+	case alias == "" || tabID().MatchString(alias):
 		if alias, err = s.openConversation(ctx, alias); err != nil {
 			return rooms.Conversation{}, err
 		}

@@ -9,12 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/lazy"
 	"chatgpt-pro/internal/sign"
 	"chatgpt-pro/internal/store"
 	"chatgpt-pro/rooms"
@@ -72,10 +72,10 @@ func NewID(prefix string) string {
 	return prefix + "_" + store.Stamp(time.Now()) + "_" + strings.ToLower(rand.Text()[:6])
 }
 
-var validID = regexp.MustCompile(`^[\w-]{1,80}$`)
+var validID = lazy.Regexp(`^[\w-]{1,80}$`)
 
 // ValidID reports whether a client's id is safe in a file's name.
-func ValidID(id string) bool { return validID.MatchString(id) }
+func ValidID(id string) bool { return validID().MatchString(id) }
 
 func (l *Ledger) path(id string) string { return filepath.Join(l.Dir, "receipts", id+".json") }
 

@@ -5,14 +5,15 @@ import (
 	"context"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 var (
-	objectIDPattern = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
-	batchHeader     = regexp.MustCompile(`^\S+ (\w+) (\d+)\n$`)
+	objectIDPattern = lazy.Regexp(`^[0-9a-f]{40,64}$`)
+	batchHeader     = lazy.Regexp(`^\S+ (\w+) (\d+)\n$`)
 )
 
 // Blobs returns the contents that the ids from Changes name. One that is over
@@ -21,7 +22,7 @@ func (r *Repo) Blobs(ctx context.Context, ids []string, maxBytes int64) (map[str
 	var asked []string
 	var request strings.Builder
 	for _, id := range ids {
-		if object := strings.TrimSuffix(id, crlfSuffix); objectIDPattern.MatchString(object) {
+		if object := strings.TrimSuffix(id, crlfSuffix); objectIDPattern().MatchString(object) {
 			asked = append(asked, id)
 			request.WriteString(object + "\n")
 		}
@@ -58,7 +59,7 @@ func readBatch(out *bufio.Reader, ids []string, maxBytes int64) (map[string][]by
 		if err != nil {
 			return nil, err
 		}
-		header := batchHeader.FindStringSubmatch(line)
+		header := batchHeader().FindStringSubmatch(line)
 		if header == nil {
 			continue
 		}

@@ -4,10 +4,10 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"chatgpt-pro/internal/lazy"
 	"chatgpt-pro/internal/store"
 )
 
@@ -31,7 +31,7 @@ type File struct {
 
 const submoduleMode = "160000"
 
-var unreadableDirWarning = regexp.MustCompile(`(?m)^warning: could not open directory '(.+)/': `)
+var unreadableDirWarning = lazy.Regexp(`(?m)^warning: could not open directory '(.+)/': `)
 
 // Files lists what is tracked, or untracked and not ignored, sorted by path.
 // A plain folder is listed as if git init had just been run in it.
@@ -56,7 +56,7 @@ func (r *Repo) Files(ctx context.Context) ([]File, error) {
 			files = append(files, parseRecord(record))
 		}
 	}
-	for _, match := range unreadableDirWarning.FindAllStringSubmatch(warnings, -1) {
+	for _, match := range unreadableDirWarning().FindAllStringSubmatch(warnings, -1) {
 		files = append(files, File{Path: match[1], Kind: UnreadableDir})
 	}
 	slices.SortStableFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })

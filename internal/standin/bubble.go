@@ -2,15 +2,16 @@ package standin
 
 import (
 	"html"
-	"regexp"
 	"strings"
+
+	"chatgpt-pro/internal/lazy"
 
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
 )
 
-var inlineCode = regexp.MustCompile("`([^`\n]+)`")
+var inlineCode = lazy.Regexp("`([^`\n]+)`")
 
 // bubble draws a prompt the way the site does, which is not the prompt's text.
 // A long one also has a folded form, which lacks the tail beyond 10,000 characters.
@@ -19,7 +20,7 @@ func bubble(prompt string, words labels) (whole, folded string) {
 		if strings.Contains(prompt, "```") {
 			return wrap(render(part, plain, words, nil), `div data-markdown-text-tone="user-message" dir="auto"`)
 		}
-		content := inlineCode.ReplaceAllString(html.EscapeString(html.UnescapeString(part)), "<code>$1</code>")
+		content := inlineCode().ReplaceAllString(html.EscapeString(html.UnescapeString(part)), "<code>$1</code>")
 		return wrap(content, `div class="whitespace-pre-wrap" dir="auto"`)
 	}
 	if len(prompt) > 700 || strings.Count(prompt, "\n") > 10 {
@@ -49,13 +50,13 @@ func flattenTables(markdown string) string {
 	return out.String() + markdown[copied:]
 }
 
-var anyTag = regexp.MustCompile(`<[^>]*>`)
+var anyTag = lazy.Regexp(`<[^>]*>`)
 
 func tabSeparated(row ast.Node, source []byte) string {
 	var cells []string
 	for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
 		drawn := painter{source: source, dialect: classic}.children(cell)
-		cells = append(cells, html.UnescapeString(anyTag.ReplaceAllString(drawn, "")))
+		cells = append(cells, html.UnescapeString(anyTag().ReplaceAllString(drawn, "")))
 	}
 	return strings.Join(cells, "\t")
 }

@@ -7,14 +7,15 @@ import (
 	"io"
 	"net/http"
 	"path"
-	"regexp"
 	"time"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 //go:embed web/*.js web/*.css
 var web embed.FS
 
-var attributeName = regexp.MustCompile(`[\w-]+`)
+var attributeName = lazy.Regexp(`[\w-]+`)
 
 func (s *Site) routes() http.Handler {
 	mux := http.NewServeMux()
@@ -101,7 +102,7 @@ func (s *Site) renamed(text string) string {
 	if len(names) == 0 {
 		return text
 	}
-	return attributeName.ReplaceAllStringFunc(text, func(name string) string {
+	return attributeName().ReplaceAllStringFunc(text, func(name string) string {
 		if replacement, found := names[name]; found {
 			return replacement
 		}

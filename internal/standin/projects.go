@@ -1,17 +1,18 @@
 package standin
 
 import (
-	"regexp"
 	"strings"
 	"time"
+
+	"chatgpt-pro/internal/lazy"
 
 	"github.com/google/uuid"
 )
 
 var (
-	projectInPath = regexp.MustCompile(`^/g/(g-p-[0-9a-f]*)`)
-	chatInPath    = regexp.MustCompile(`/c/([^/]+)$`)
-	notInSlug     = regexp.MustCompile(`[^a-z0-9]+`)
+	projectInPath = lazy.Regexp(`^/g/(g-p-[0-9a-f]*)`)
+	chatInPath    = lazy.Regexp(`/c/([^/]+)$`)
+	notInSlug     = lazy.Regexp(`[^a-z0-9]+`)
 )
 
 type project struct{ id, name string }
@@ -41,7 +42,7 @@ func (s *Site) Projects() []string {
 }
 
 func (p project) prefix() string {
-	slug := notInSlug.ReplaceAllString(strings.ToLower(p.id+"-"+p.name), "-")
+	slug := notInSlug().ReplaceAllString(strings.ToLower(p.id+"-"+p.name), "-")
 	return "/g/" + strings.TrimSuffix(slug, "-")
 }
 
@@ -55,7 +56,7 @@ func (a *account) newProject(name string) project {
 
 // projectAt finds the project that a path is in, with or without its slug. It is zero if there is none.
 func (a *account) projectAt(path string) project {
-	match := projectInPath.FindStringSubmatch(path)
+	match := projectInPath().FindStringSubmatch(path)
 	for _, p := range a.projects {
 		if match != nil && p.id == match[1] {
 			return p
@@ -70,7 +71,7 @@ func (s *Site) createProject(r struct{ Name string }) any {
 
 // landing is where a chat begun under a path prefix is kept.
 func (s *Site) landing(prefix string) string {
-	if !projectInPath.MatchString(prefix) {
+	if !projectInPath().MatchString(prefix) {
 		return prefix
 	}
 	if p := s.projectAt(prefix); p.id != "" && !s.options.StrayProject {
@@ -84,12 +85,12 @@ func (s *Site) redirect(path string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	asked := s.projectAt(path)
-	if match := chatInPath.FindStringSubmatch(path); match != nil {
+	if match := chatInPath().FindStringSubmatch(path); match != nil {
 		if c := s.visible(match[1]); c != nil && s.projectAt(c.project) != asked {
 			return c.path()
 		}
 	}
-	if projectInPath.MatchString(path) && asked.id == "" {
+	if projectInPath().MatchString(path) && asked.id == "" {
 		return "/"
 	}
 	return ""

@@ -2,9 +2,10 @@ package standin
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"chatgpt-pro/internal/lazy"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -27,7 +28,7 @@ var (
 	kindMath     = ast.NewNodeKind("Math")
 	kindCitation = ast.NewNodeKind("Citation")
 
-	citationDirective = regexp.MustCompile(`^:chatgpt-content-reference\{index="(\d+)"\}`)
+	citationDirective = lazy.Regexp(`^:chatgpt-content-reference\{index="(\d+)"\}`)
 	mathClosers       = map[string]string{`\(`: `\)`, `\[`: `\]`, `$$`: `$$`}
 )
 
@@ -79,7 +80,7 @@ func (citationParser) Trigger() []byte { return []byte(":") }
 
 func (citationParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
 	line, _ := block.PeekLine()
-	match := citationDirective.FindSubmatch(line)
+	match := citationDirective().FindSubmatch(line)
 	if match == nil {
 		return nil
 	}

@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"chatgpt-pro/internal/config"
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/lazy"
 )
 
 const judgeTimeout = 5 * time.Minute
@@ -55,7 +55,7 @@ var claudeArgs = []string{"-p", "--tools=", "--safe-mode", "--strict-mcp-config"
 
 var codexFeatures = []string{"plugins", "apps", "hooks", "shell_tool", "unified_exec", "shell_snapshot", "view_image", "multi_agent", "browser_use", "computer_use", "image_generation", "goals"}
 
-var bareKey = regexp.MustCompile(`^[\w-]+$`)
+var bareKey = lazy.Regexp(`^[\w-]+$`)
 
 // codexArgs turns MCP servers off by name. Ignoring the user's configuration would drop their model provider too.
 func codexArgs(ctx context.Context, cli program) ([]string, error) {
@@ -72,7 +72,7 @@ func codexArgs(ctx context.Context, cli program) ([]string, error) {
 		return nil, fmt.Errorf("cannot read Codex's list of MCP servers: %w", err)
 	}
 	for _, server := range servers {
-		if !bareKey.MatchString(server.Name) {
+		if !bareKey().MatchString(server.Name) {
 			return nil, fmt.Errorf("cannot turn off Codex's MCP server %q", server.Name)
 		}
 		off = append(off, "-c", "mcp_servers."+server.Name+".enabled=false")

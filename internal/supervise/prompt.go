@@ -11,6 +11,7 @@ import (
 
 	"chatgpt-pro/internal/consult"
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/lazy"
 	"chatgpt-pro/internal/store"
 )
 
@@ -77,24 +78,24 @@ func fill(prompt, goal, convo string) string {
 }
 
 var (
-	skipVerdict  = regexp.MustCompile(`^SKIP(?:$|[\s.:])`)
-	replyVerdict = regexp.MustCompile(`(?s)^REPLY[\s:]+(.+)$`)
-	anyVerdict   = regexp.MustCompile(`(?m)^\s*(?:SKIP|REPLY)\b`)
-	anyWord      = regexp.MustCompile(`[\pL\pN]`)
+	skipVerdict  = lazy.Regexp(`^SKIP(?:$|[\s.:])`)
+	replyVerdict = lazy.Regexp(`(?s)^REPLY[\s:]+(.+)$`)
+	anyVerdict   = lazy.Regexp(`(?m)^\s*(?:SKIP|REPLY)\b`)
+	anyWord      = lazy.Regexp(`[\pL\pN]`)
 )
 
 // readVerdict accepts one verdict, at the very start, and guesses at nothing else.
 func readVerdict(said string, banned []string) decision {
 	said = strings.TrimSpace(said)
-	if skipVerdict.MatchString(said) {
+	if skipVerdict().MatchString(said) {
 		return decision{Stop: skipped}
 	}
-	match := replyVerdict.FindStringSubmatch(said)
-	if match == nil || anyVerdict.MatchString(match[1]) || utf8.RuneCountInString(match[1]) > longestReply {
+	match := replyVerdict().FindStringSubmatch(said)
+	if match == nil || anyVerdict().MatchString(match[1]) || utf8.RuneCountInString(match[1]) > longestReply {
 		return decision{Stop: unreadable}
 	}
 	reply := withoutWords(match[1], banned)
-	if !anyWord.MatchString(reply) {
+	if !anyWord().MatchString(reply) {
 		return decision{Stop: unreadable}
 	}
 	return decision{Reply: reply}
@@ -115,7 +116,7 @@ func withoutWords(text string, banned []string) string {
 
 // edge keeps a banned word from matching inside a longer one, in scripts that have word boundaries.
 func edge(outermost string) string {
-	if anyWord.MatchString(outermost) {
+	if anyWord().MatchString(outermost) {
 		return `\b`
 	}
 	return ""

@@ -7,11 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/lazy"
 	"chatgpt-pro/internal/store"
 )
 
@@ -80,11 +80,11 @@ func update(ctx context.Context, home string, change func(*Registry) error) erro
 	})
 }
 
-var validName = regexp.MustCompile(`^\w[\w.-]{0,63}$`)
+var validName = lazy.Regexp(`^\w[\w.-]{0,63}$`)
 
 // Add registers a folder, replacing a workspace of the same name.
 func Add(ctx context.Context, home string, entry Entry) (_ Entry, err error) {
-	if !validName.MatchString(entry.Name) {
+	if !validName().MatchString(entry.Name) {
 		return entry, fault.New("workspace.name_invalid", fmt.Sprintf("%.64q cannot name a workspace", entry.Name), "use letters, digits, dots, dashes and underscores")
 	}
 	entry.Allow = slices.DeleteFunc(append([]string{}, entry.Allow...), func(grant string) bool { return grant == "read" })

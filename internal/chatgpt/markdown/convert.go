@@ -1,8 +1,9 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
+
+	"chatgpt-pro/internal/lazy"
 
 	"github.com/JohannesKaufmann/dom"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
@@ -21,11 +22,11 @@ var (
 	protect   = strings.NewReplacer("\n", keptNewline, "<", "\xfe", ">", "\xfd", "\uf002", "\xfc", "\a", "\xfb")
 	unprotect = strings.NewReplacer(keptNewline, "\n", "\xfe", "<", "\xfd", ">", "\xfc", "\uf002", "\xfb", "\a")
 
-	blankLines    = regexp.MustCompile(` *\n(?: *\n)+`)
-	lineBreaks    = regexp.MustCompile(`\s*\n\s*`)
-	closingHashes = regexp.MustCompile(`(^| )(#+)$`)
+	blankLines    = lazy.Regexp(` *\n(?: *\n)+`)
+	lineBreaks    = lazy.Regexp(`\s*\n\s*`)
+	closingHashes = lazy.Regexp(`(^| )(#+)$`)
 	// Only such a list may directly follow a line of text.
-	interruptingList = regexp.MustCompile(`^(?:-|1\.) \S`)
+	interruptingList = lazy.Regexp(`^(?:-|1\.) \S`)
 )
 
 func fromPage(s Snapshot) (string, error) {
@@ -81,14 +82,14 @@ func render(ctx converter.Context, n *html.Node) (string, bool) {
 		inner := renderChildren(ctx, n)
 		label := strings.TrimSpace(inner)
 		before, after, _ := strings.Cut(inner, label)
-		return before + attr(n, "open") + lineBreaks.ReplaceAllString(label, " ") + attr(n, "close") + after, true
+		return before + attr(n, "open") + lineBreaks().ReplaceAllString(label, " ") + attr(n, "close") + after, true
 	case tagQuote:
 		return "\n\n" + prefixLines(tidy(renderChildren(ctx, n)), "> ", "> ") + "\n\n", true
 	case tagList:
 		return "\n\n" + renderList(ctx, n) + "\n\n", true
 	case "th", "td":
 		cell := strings.ReplaceAll(strings.TrimSpace(renderChildren(ctx, n)), keptNewline, "\n")
-		cell = lineBreaks.ReplaceAllString(cell, "<br>")
+		cell = lineBreaks().ReplaceAllString(cell, "<br>")
 		return strings.ReplaceAll(cell, "|", `\|`), true
 	case "br":
 		return "\n", attr(n, "soft") != ""
@@ -108,15 +109,15 @@ func renderChildren(ctx converter.Context, n *html.Node) string {
 }
 
 func tidy(markdown string) string {
-	return strings.TrimSpace(blankLines.ReplaceAllString(markdown, "\n\n"))
+	return strings.TrimSpace(blankLines().ReplaceAllString(markdown, "\n\n"))
 }
 
 func renderHeading(ctx converter.Context, n *html.Node) string {
-	title := lineBreaks.ReplaceAllString(strings.TrimSpace(renderChildren(ctx, n)), " ")
+	title := lineBreaks().ReplaceAllString(strings.TrimSpace(renderChildren(ctx, n)), " ")
 	if title == "" {
 		return ""
 	}
-	return strings.Repeat("#", int(n.Data[1]-'0')) + " " + closingHashes.ReplaceAllString(title, `$1\$2`)
+	return strings.Repeat("#", int(n.Data[1]-'0')) + " " + closingHashes().ReplaceAllString(title, `$1\$2`)
 }
 
 func renderList(ctx converter.Context, list *html.Node) string {
@@ -127,7 +128,7 @@ func renderList(ctx converter.Context, list *html.Node) string {
 		for i, block := range blocks {
 			if i > 0 {
 				body.WriteString("\n")
-				if !interruptingList.MatchString(block) {
+				if !interruptingList().MatchString(block) {
 					body.WriteString("\n")
 				}
 			}

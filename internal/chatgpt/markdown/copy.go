@@ -2,9 +2,10 @@ package markdown
 
 import (
 	"bytes"
-	"regexp"
 	"sort"
 	"strings"
+
+	"chatgpt-pro/internal/lazy"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -17,12 +18,12 @@ const citationPattern = `:{1,2}chatgpt-content-reference\{[^{}\n]*\}|(?:&#8203;)
 
 var (
 	copyParser     = goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList, extension.Footnote)).Parser()
-	citationMarker = regexp.MustCompile(citationPattern)
+	citationMarker = lazy.Regexp(citationPattern)
 	// The site's own notations, and line starts that another parser may read as structure.
-	maybeSyntax = regexp.MustCompile(`(?m)` + citationPattern + `|\x{e200}[^\x{e200}\x{e201}]*\x{e201}|【[^【】\n]*†[^【】\n]*】|\{\{file:[^{}\n]*\}\}` +
+	maybeSyntax = lazy.Regexp(`(?m)` + citationPattern + `|\x{e200}[^\x{e200}\x{e201}]*\x{e201}|【[^【】\n]*†[^【】\n]*】|\{\{file:[^{}\n]*\}\}` +
 		`|:{1,3}[a-zA-Z][\w-]*(?:\[[^\[\]\n]*\])?\{[^{}\n]*\}|\[\^[^\[\]\s]+\]|\[![A-Z]+\]|^[ \t>]*(?:(?:[-+*]|\d{1,9}[.)])[ \t]+(?:\[[ xX]\])?)?`)
-	htmlTag     = regexp.MustCompile(`(?s)<!--.*?-->|<[^<>]*>`)
-	deepNesting = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){100,}`)
+	htmlTag     = lazy.Regexp(`(?s)<!--.*?-->|<[^<>]*>`)
+	deepNesting = lazy.Regexp(`(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){100,}`)
 )
 
 // role is what a byte of Copy's text is, as bit flags.
@@ -52,14 +53,14 @@ type copySource struct {
 func parseCopy(copied string) *copySource {
 	c := &copySource{text: copied, roles: make([]role, len(copied))}
 	codeBlocks, links := c.classify(copyParser.Parse(text.NewReader(withinLimits(copied))))
-	for _, match := range maybeSyntax.FindAllStringIndex(copied, -1) {
+	for _, match := range maybeSyntax().FindAllStringIndex(copied, -1) {
 		for i := match[0]; i < match[1]; i++ {
 			if c.roles[i]&(inCode|inFence) != inCode|inFence {
 				c.roles[i] &^= shown
 			}
 		}
 	}
-	for _, match := range citationMarker.FindAllStringIndex(copied, -1) {
+	for _, match := range citationMarker().FindAllStringIndex(copied, -1) {
 		if c.roles[match[0]]&inCode == 0 {
 			c.markers = append(c.markers, span{match[0], match[1]})
 		}
@@ -74,7 +75,7 @@ func parseCopy(copied string) *copySource {
 func withinLimits(copied string) []byte {
 	const maxLinksPerLine = 300
 	source := []byte(copied)
-	for _, deep := range deepNesting.FindAllIndex(source, -1) {
+	for _, deep := range deepNesting().FindAllIndex(source, -1) {
 		copy(source[deep[0]:], strings.Repeat(" ", deep[1]-deep[0]))
 	}
 	for line := range bytes.Lines(source) {
@@ -130,7 +131,7 @@ func (c *copySource) markLines(n ast.Node, r role) span {
 }
 
 func (c *copySource) markHTML(block span) {
-	for _, tag := range htmlTag.FindAllStringIndex(c.text[block.start:block.end], -1) {
+	for _, tag := range htmlTag().FindAllStringIndex(c.text[block.start:block.end], -1) {
 		clear(c.roles[block.start+tag[0] : block.start+tag[1]])
 	}
 	if strings.HasPrefix(strings.TrimSpace(c.text[block.start:block.end]), "<!") {
@@ -155,7 +156,7 @@ func textSpan(n ast.Node) span {
 // readKeys reads the wording. Each word that is not certainly shown may be skipped.
 func (c *copySource) readKeys() {
 	entities := map[int]int{}
-	for _, match := range entity.FindAllStringIndex(c.text, -1) {
+	for _, match := range entity().FindAllStringIndex(c.text, -1) {
 		entities[match[0]] = match[1]
 	}
 	var reader keyReader

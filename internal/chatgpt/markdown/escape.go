@@ -3,10 +3,11 @@ package markdown
 import (
 	"html"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"chatgpt-pro/internal/lazy"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -22,8 +23,8 @@ const (
 )
 
 var (
-	entity     = regexp.MustCompile(`&#?\w{1,32};`)
-	blockStart = regexp.MustCompile("^\\s*(?:\\d{1,9}([.)])(?:\\s|$)|(#{1,6}(?:\\s|$)|[-+*](?:\\s|$)|>|```|~~~|\\[[^\\]]+\\]:|(?:[-=*_]\\s*){3,}$|[-=]+\\s*$|[|:][-|: ]*-[-|: ]*$))")
+	entity     = lazy.Regexp(`&#?\w{1,32};`)
+	blockStart = lazy.Regexp("^\\s*(?:\\d{1,9}([.)])(?:\\s|$)|(#{1,6}(?:\\s|$)|[-+*](?:\\s|$)|>|```|~~~|\\[[^\\]]+\\]:|(?:[-=*_]\\s*){3,}$|[-=]+\\s*$|[|:][-|: ]*-[-|: ]*$))")
 
 	inlineParser = parser.NewParser(
 		parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 1)),
@@ -130,14 +131,14 @@ func (e *escaper) escape(line string) string {
 		}
 		out.WriteRune(char)
 	}
-	line = entity.ReplaceAllStringFunc(out.String(), func(name string) string {
+	line = entity().ReplaceAllStringFunc(out.String(), func(name string) string {
 		if decodeEntity(name) == name {
 			return name
 		}
 		return `\` + name
 	})
 	if e.lineStart && e.blocksApply {
-		if match := blockStart.FindStringSubmatchIndex(line); match != nil {
+		if match := blockStart().FindStringSubmatchIndex(line); match != nil {
 			at := max(match[2], match[4])
 			line = line[:at] + `\` + line[at:]
 		}

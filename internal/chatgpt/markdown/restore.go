@@ -3,12 +3,13 @@ package markdown
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"chatgpt-pro/internal/lazy"
 )
 
-var inlineLink = regexp.MustCompile(`\]\(https?://[^\s()]*\)`)
+var inlineLink = lazy.Regexp(`\]\(https?://[^\s()]*\)`)
 
 // edit replaces a span of Copy's text.
 type edit struct {
@@ -181,8 +182,8 @@ func rowKeys(line string) string {
 	if prefix := containerPrefix(line); strings.HasSuffix(prefix, " ") {
 		line = line[len(prefix):]
 	}
-	line = strings.ReplaceAll(citationMarker.ReplaceAllString(line, " "), "<br>", " ")
-	return keysOf(inlineLink.ReplaceAllString(line, "]"))
+	line = strings.ReplaceAll(citationMarker().ReplaceAllString(line, " "), "<br>", " ")
+	return keysOf(inlineLink().ReplaceAllString(line, "]"))
 }
 
 // blockEdit puts markdown in the place of whole lines, within their quote or

@@ -1,8 +1,9 @@
 package command
 
 import (
-	"regexp"
 	"strings"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 const (
@@ -13,7 +14,7 @@ const (
 	git          = `git(?:\s+-[Cc]\s+\S+|\s+--\S+)*\s+`
 )
 
-var destructivePattern = regexp.MustCompile(commandStart + `(?:` + strings.Join([]string{
+var destructivePattern = lazy.Regexp(commandStart + `(?:` + strings.Join([]string{
 	`sudo|doas|shutdown|reboot|poweroff|halt|mkfs(?:\.\w+)?|wipefs|diskpart|format\s+\w:`,
 	`rm` + anyWords + everything,
 	`dd` + anyWords + `of=/dev/(?:sd|hd|vd|nvme|r?disk|mmcblk)\w*`,
@@ -25,5 +26,5 @@ var destructivePattern = regexp.MustCompile(commandStart + `(?:` + strings.Join(
 
 // destructive recognises the usual spellings of a few disasters. It is a courtesy, not a barrier.
 func destructive(command string) bool {
-	return destructivePattern.MatchString(strings.NewReplacer(`"`, "", `'`, "").Replace(command))
+	return destructivePattern().MatchString(strings.NewReplacer(`"`, "", `'`, "").Replace(command))
 }

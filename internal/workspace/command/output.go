@@ -3,11 +3,11 @@ package command
 import (
 	"bytes"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"chatgpt-pro/internal/lazy"
 	"chatgpt-pro/internal/workspace"
 )
 
@@ -20,7 +20,7 @@ const (
 )
 
 // Colour codes, and the NULs of UTF-16, would split a secret and hide it from the gate.
-var decoration = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|\x00`)
+var decoration = lazy.Regexp(`\x1b\[[0-9;?]*[A-Za-z]|\x00`)
 
 // capture keeps both ends of a stream in bounded memory.
 type capture struct {
@@ -45,7 +45,7 @@ func (c *capture) text(w *workspace.Workspace) (string, bool) {
 		_, tail, _ := bytes.Cut(c.tail, []byte("\n"))
 		raw = slices.Concat(c.head[:bytes.LastIndexByte(c.head, '\n')+1], []byte(gap), tail)
 	}
-	text := w.Redact("output", strings.ToValidUTF8(string(decoration.ReplaceAll(raw, nil)), "\ufffd"))
+	text := w.Redact("output", strings.ToValidUTF8(string(decoration().ReplaceAll(raw, nil)), "\ufffd"))
 	runes := []rune(text)
 	head, tail := fitting(slices.All(runes)), fitting(slices.Backward(runes))
 	if head+tail >= len(runes) {

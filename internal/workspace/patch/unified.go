@@ -2,21 +2,22 @@ package patch
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
+
+	"chatgpt-pro/internal/lazy"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 )
 
 var (
 	// Only a header can begin like this, as every line of a hunk has a prefix.
-	unsupported = regexp.MustCompile(`(?m)^(Binary files |GIT binary patch|old mode |new mode |copy from |diff --(cc|combined) |(new file mode|deleted file mode|index \S+) 1[26]0000)`)
-	prefixed    = regexp.MustCompile(`(?m)^--- "?(a/|/dev/null).*\n\+\+\+ "?(b/|/dev/null)`)
-	gitHeader   = regexp.MustCompile(`(?m)^diff --git `)
+	unsupported = lazy.Regexp(`(?m)^(Binary files |GIT binary patch|old mode |new mode |copy from |diff --(cc|combined) |(new file mode|deleted file mode|index \S+) 1[26]0000)`)
+	prefixed    = lazy.Regexp(`(?m)^--- "?(a/|/dev/null).*\n\+\+\+ "?(b/|/dev/null)`)
+	gitHeader   = lazy.Regexp(`(?m)^diff --git `)
 )
 
 func parseUnified(text string) ([]File, error) {
-	if unsupported.MatchString(text) {
+	if unsupported().MatchString(text) {
 		return nil, invalid("binary changes, links, submodules, copies, merges and mode changes are not supported")
 	}
 	parsed, _, err := gitdiff.Parse(strings.NewReader(text))
@@ -25,7 +26,7 @@ func parseUnified(text string) ([]File, error) {
 		return nil, invalid("a header is malformed, or a hunk's line counts are wrong")
 	}
 	// The library drops a/ and b/ only under a "diff --git" line.
-	strip := !gitHeader.MatchString(text) && prefixed.MatchString(text)
+	strip := !gitHeader().MatchString(text) && prefixed().MatchString(text)
 	var files []File
 	var hunks []hunk
 	for _, p := range parsed {

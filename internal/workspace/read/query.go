@@ -7,9 +7,11 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+
+	"chatgpt-pro/internal/lazy"
 )
 
-var marker = regexp.MustCompile(`\[REDACTED:[a-z0-9-]+\]`)
+var marker = lazy.Regexp(`\[REDACTED:[a-z0-9-]+\]`)
 
 // query finds text in a line. Its prefilter passes any text that holds a piece which passes.
 type query struct {
@@ -93,7 +95,7 @@ func (q query) find(line []byte) int {
 		return -1
 	}
 	at := q.exact.FindIndex(line)
-	if at == nil || !slices.ContainsFunc(marker.Split(string(line), -1), func(piece string) bool { return q.prefilter([]byte(piece)) }) {
+	if at == nil || !slices.ContainsFunc(marker().Split(string(line), -1), func(piece string) bool { return q.prefilter([]byte(piece)) }) {
 		return -1
 	}
 	return at[0]

@@ -6,16 +6,16 @@ import (
 	"errors"
 	"io"
 	"os/exec"
-	"regexp"
 	"time"
 
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/lazy"
 )
 
 const tunnelTimeout = time.Minute
 
 // A quick tunnel's name is several words. Its errors name api.trycloudflare.com, which is not one.
-var quickTunnel = regexp.MustCompile(`https://[a-z0-9]+(-[a-z0-9]+)+\.trycloudflare\.com`)
+var quickTunnel = lazy.Regexp(`https://[a-z0-9]+(-[a-z0-9]+)+\.trycloudflare\.com`)
 
 // Tunnel runs cloudflared in front of a local origin until ctx ends, and tells opened the public one.
 func Tunnel(ctx context.Context, local string, opened func(origin string) error) error {
@@ -34,7 +34,7 @@ func Tunnel(ctx context.Context, local string, opened func(origin string) error)
 	// Nothing is shown once the tunnel is up, because cloudflared's errors quote addresses that hold the token.
 	for lines := bufio.NewScanner(log); origin == "" && lines.Scan(); {
 		last = lines.Text()
-		if origin = quickTunnel.FindString(last); origin != "" {
+		if origin = quickTunnel().FindString(last); origin != "" {
 			giveUp.Stop()
 			if last, err = "", opened(origin); err != nil {
 				stop()
