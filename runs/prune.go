@@ -60,10 +60,10 @@ func (s *Store) remove(run Brief, requests []string) (removed bool, err error) {
 	}
 	// The record's own runDir is not trusted: a folder can be in these two places only.
 	var paths []string
-	if dir, ok := store.Within(run.RepoRoot, ".devspace", "runs"); ok {
+	if dir, ok := store.Existing(run.RepoRoot, ".devspace", "runs"); ok {
 		paths = append(paths, filepath.Join(dir, id))
 	}
-	if dir, ok := store.Within(s.path(), "folders"); ok {
+	if dir, ok := store.Existing(s.path(), "folders"); ok {
 		paths = append(paths, filepath.Join(dir, id))
 	}
 	for _, path := range append(paths, s.promptPath(id), s.cancelPath(id), s.donePath(id)) {

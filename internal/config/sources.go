@@ -70,3 +70,9 @@ func (s *Settings) apply(entry setting, raw any, source string) error {
 	s.sources[entry.key] = source
 	return nil
 }
+
+// IsOn reads a variable that is a switch and no setting.
+func IsOn(variable string) (on bool) {
+	_ = toggle(&on).set(variableText(os.Getenv(variable)))
+	return on
+}

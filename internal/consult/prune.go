@@ -56,7 +56,7 @@ func (s *Service) Prune(age time.Duration, all, dryRun bool) (Pruned, error) {
 
 // oldBundles lists a repository's bundles from before a moment, but for those that an open run carries.
 func oldBundles(root string, before time.Time, open []*runs.Run) (old []string) {
-	parent, ok := store.Within(root, ".devspace", "context-bundles")
+	parent, ok := store.Existing(root, ".devspace", "context-bundles")
 	if !ok {
 		return nil
 	}

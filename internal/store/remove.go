@@ -9,8 +9,8 @@ import (
 	"chatgpt-pro/internal/fault"
 )
 
-// Within returns root/<folders>, if each of those folders exists and none is a link.
-func Within(root string, folders ...string) (dir string, ok bool) {
+// Existing returns root/<folders>, if each of those folders exists and none is a link.
+func Existing(root string, folders ...string) (dir string, ok bool) {
 	dir = root
 	for _, folder := range folders {
 		dir = filepath.Join(dir, folder)

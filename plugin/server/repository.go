@@ -16,6 +16,7 @@ import (
 	"chatgpt-pro/internal/config"
 	"chatgpt-pro/internal/consult"
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/store"
 )
 
 // The keys under which Codex describes a call. It sends the first only to a server that advertises it.
@@ -117,11 +118,7 @@ func workingDirectory() string {
 
 // within reports whether a path is the folder or below it, once the links in both are followed.
 func within(folder, path string) bool {
-	if folder == "" || path == "" {
-		return false
-	}
-	relative, err := filepath.Rel(resolved(folder), resolved(path))
-	return err == nil && filepath.IsLocal(relative)
+	return folder != "" && path != "" && store.Within(resolved(folder), resolved(path))
 }
 
 // resolved follows links in as much of a path as exists. It is empty for a path that cannot be followed.
