@@ -2,6 +2,9 @@ module chatgpt-pro
 
 go 1.26.8
 
+// A Windows junction then counts as a link, so that paths are resolved through it.
+godebug winsymlink=0
+
 require (
 	github.com/JohannesKaufmann/dom v0.3.1
 	github.com/JohannesKaufmann/html-to-markdown/v2 v2.5.2

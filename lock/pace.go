@@ -67,9 +67,13 @@ func later(a, b time.Time) time.Time {
 
 // BeforeSend notes that Send is about to be pressed. After an error it must not be.
 func (h *Held) BeforeSend(ctx context.Context) error {
+	if h.lease != nil {
+		// Whoever holds a lease owes the others its place, even if Redis failed a moment ago.
+		h.profile.redis.forgetFailure()
+	}
 	h.profile.Announce(ctx, h.Place)
 	// The place comes first: if the lease still stands now, its next holder is sure to see the place.
-	if h.lease != nil && h.lease.refresh(ctx) != nil {
+	if h.lease != nil && (h.profile.Outage() != nil || h.lease.refresh(ctx) != nil) {
 		why := "it lapsed or was removed"
 		if outage := h.profile.Outage(); outage != nil {
 			why = outage.Error()

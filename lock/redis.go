@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 	"github.com/redis/go-redis/v9/maintnotifications"
@@ -111,26 +110,26 @@ func (s *server) fail(err error) {
 	s.failure, s.failedAt = errors.New("the Redis at "+s.client.Options().Addr+" "+what), time.Now()
 }
 
+func (s *server) forgetFailure() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.failedAt = time.Time{}
+}
+
 // loadHomeID names this home among those that share a Redis. It is random because containers
 // can have the same host name and paths, and has the host name because disks get cloned.
 func (p *Profile) loadHomeID() (string, error) {
-	if err := store.MkdirAll(p.dir); err != nil {
-		return "", err
-	}
-	guard := flock.New(filepath.Join(p.dir, "home-id.flock"))
-	if err := guard.Lock(); err != nil {
-		return "", store.WriteFailed(guard.Path(), err)
-	}
-	defer func() { _ = guard.Unlock() }()
 	saved := struct {
 		SchemaVersion int    `json:"schemaVersion"`
 		ID            string `json:"id"`
 	}{1, rand.Text()}
 	path := filepath.Join(p.dir, "home-id.json")
-	err := store.LoadJSON(path, 1, &saved)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = store.SaveJSON(path, saved)
-	}
+	err := store.Locked(context.Background(), path, func() error {
+		if err := store.LoadJSON(path, 1, &saved); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return store.SaveJSON(path, saved)
+	})
 	return saved.ID + "@" + hostname(), err
 }
 

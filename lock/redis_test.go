@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"context"
 	"net"
 	"strings"
 	"sync"
@@ -124,6 +125,16 @@ func TestPaceAndPlacesAreSharedAndEveryKeyLapses(t *testing.T) {
 	here.Renew(ctx, Place{RunID: "run"}, true)
 	assert.Empty(t, seenBy(there))
 	assert.NoError(t, here.Outage())
+}
+
+func TestASendAfterAHiccupStillShowsItsPlace(t *testing.T) {
+	_, here, there := twoHosts(t)
+	held := mustHold(t, here, "run")
+	here.redis.fail(context.DeadlineExceeded)
+	require.NoError(t, held.BeforeSend(t.Context()))
+	places, err := there.Elsewhere(t.Context())
+	require.NoError(t, err)
+	assert.Len(t, places, 1)
 }
 
 func TestAWrongPasswordIsNamedButNotShown(t *testing.T) {

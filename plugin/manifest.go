@@ -79,6 +79,10 @@ func forwardedVariables() []string {
 		"CHATGPT_PRO_HOME", "CHATGPT_PROJECT", "CHATGPT_REPO_ROOT",
 		// For the launcher.
 		"CHATGPT_PRO_BIN", "GOBIN", "GOPATH",
+		// For git to ignore the same files as in the user's terminal.
+		"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM",
+		// For Chrome to reach the site.
+		"http_proxy", "https_proxy", "all_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY",
 		// For a visible Chrome, and its keyring.
 		"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS",
 		"XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CURRENT_DESKTOP", "XDG_SESSION_TYPE",

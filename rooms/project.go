@@ -79,7 +79,7 @@ func checkID(id string) error {
 
 // createID locks inside the repository, so that racing processes agree even if their homes differ.
 func createID(ctx context.Context, r *repo.Repo) (id string, err error) {
-	err = withLock(ctx, filepath.Join(r.CommonDir, "chatgpt-pro.flock"), func() error {
+	err = withLock(ctx, filepath.Join(r.CommonDir, "chatgpt-pro"), func() error {
 		if id, err = readID(ctx, r); err != nil || id != "" {
 			return err
 		}

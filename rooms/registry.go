@@ -136,7 +136,7 @@ func (s *Store) update(ctx context.Context, change func(*document) error) (creat
 	if err := checkID(s.project.ID); err != nil {
 		return false, err
 	}
-	err = withLock(ctx, filepath.Join(s.project.StateDir, "state.flock"), func() error {
+	err = withLock(ctx, filepath.Join(s.project.StateDir, "state"), func() error {
 		doc, exists, err := s.load()
 		if err != nil {
 			return err

@@ -144,5 +144,5 @@ func (c *Claim) Publish() error {
 	if err := store.MkdirAll(c.store.path("done")); err != nil {
 		return err
 	}
-	return os.Rename(c.store.openPath(c.RunID), c.store.donePath(c.RunID))
+	return store.Rename(c.store.openPath(c.RunID), c.store.donePath(c.RunID))
 }

@@ -9,10 +9,10 @@ import (
 )
 
 type doctorCmd struct {
-	Warm        bool   `xor:"depth" help:"Also start Chrome."`
+	Warm        bool   `xor:"profile" help:"Also start Chrome."`
 	Live        bool   `xor:"depth" help:"Also open ChatGPT, and check the login and each landmark of the page. Sends nothing."`
 	Smoke       bool   `xor:"depth" help:"Also send one tiny prompt at the cheapest level."`
-	SiteProfile bool   `xor:"depth" help:"Print the built-in site.toml instead."`
+	SiteProfile bool   `xor:"depth,profile" help:"Print the built-in site.toml instead."`
 	Alias       string `help:"Look at this room's conversation instead of the most recent chat."`
 	Port        uint16 `hidden:""`
 	Target      string `hidden:""`
@@ -31,10 +31,10 @@ func (c *doctorCmd) Run(a *app) error {
 	settings.Port, settings.StartURL = cmp.Or(int64(c.Port), settings.Port), cmp.Or(c.Target, settings.StartURL)
 	depth := consult.Live
 	switch {
-	case c.Warm:
-		depth = consult.Warm
 	case c.Smoke:
 		depth = consult.Smoke
+	case c.Warm && !c.Live:
+		depth = consult.Warm
 	}
 	report, err := service.Doctor(a.ctx, depth, c.Alias, c.patience())
 	return a.report(report, err, func(v *view) {

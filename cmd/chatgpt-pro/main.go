@@ -75,6 +75,7 @@ func main() {
 }
 
 func run(ctx context.Context, args []string) int {
+	dropEmptyVariables()
 	var commands cli
 	app := newApp(ctx, &commands.Globals)
 	parser := newParser(&commands, onlyCommand(args)...)
@@ -88,6 +89,9 @@ func run(ctx context.Context, args []string) int {
 		if err := os.Chdir(commands.Dir); err != nil {
 			return app.fail(fault.Wrap(err, "repo.dir_missing", "cannot use the folder given to -C", "check the path"))
 		}
+	}
+	if err := anchorFolders(); err != nil {
+		return app.fail(err)
 	}
 	return app.fail(parsed.Run(app, parsed))
 }

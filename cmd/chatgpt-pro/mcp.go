@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"os"
 
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/plugin/server"
@@ -27,12 +26,6 @@ func (c *mcpCmd) Run(a *app) error {
 	options := server.Options{CDPURL: a.globals.CDPURL, LongWaits: c.LongWaits}
 	if a.globals.Dir != "" {
 		options.Dir = absolute(".")
-	}
-	// Collectors start in other folders, and must find the same home.
-	if home := os.Getenv("CHATGPT_PRO_HOME"); home != "" {
-		if err := os.Setenv("CHATGPT_PRO_HOME", absolute(home)); err != nil {
-			return err
-		}
 	}
 	switch {
 	case c.HTTP:

@@ -52,11 +52,8 @@ func (a *app) waitInBackground(service *consult.Service, id string) error {
 	}
 	defer func() { _ = discard.Close() }()
 	args := []string{"wait", id, "--notify", "--directory=" + absolute(a.dir()), "--timeout=" + service.Settings.Timeout.String()}
-	if a.globals.CDPURL != "" {
-		args = append(args, "--cdp-url="+a.globals.CDPURL)
-	}
-	// A relative home folder must mean the same there.
-	if err := os.Setenv("CHATGPT_PRO_HOME", absolute(service.Settings.Home)); err != nil {
+	// An address can hold a token, and a command line is there for all to read.
+	if err := os.Setenv("CHATGPT_CDP_URL", service.Settings.CDPURL); err != nil {
 		return err
 	}
 	_, err = process.Spawn(self, args, discard)

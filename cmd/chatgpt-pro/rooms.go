@@ -65,7 +65,9 @@ func showRooms(v *view, all []rooms.Room) {
 	}
 }
 
-type roomsProjectCmd struct{}
+type roomsProjectCmd struct {
+	RoomFlag `hidden:""`
+}
 
 func (c *roomsProjectCmd) Run(a *app) error {
 	store, err := a.rooms()

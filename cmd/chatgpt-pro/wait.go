@@ -36,7 +36,7 @@ func (c *readCmd) Run(a *app) error {
 		return err
 	}
 	run, failure := service.Read(a.ctx, c.Alias)
-	if run == nil || a.globals.JSON || !a.wantsJSON() {
+	if run == nil || failure != nil && run.ErrorCode == "" || a.globals.JSON || !a.wantsJSON() {
 		return a.printRun(service, run, failure)
 	}
 	echo, err := threadEcho(service, run)

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
-	"github.com/gofrs/flock"
 
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/lazy"
@@ -61,26 +60,20 @@ func Attach(ctx context.Context, o Options) (*Browser, error) {
 }
 
 // Open connects to the browser, starting the dedicated one if need be.
-func Open(ctx context.Context, o Options) (*Browser, error) {
-	if browser, err := Attach(ctx, o); browser != nil || err != nil {
+func Open(ctx context.Context, o Options) (browser *Browser, err error) {
+	if browser, err = Attach(ctx, o); browser != nil || err != nil {
 		return browser, err
 	}
-	if err := store.MkdirAll(filepath.Dir(o.sessionPath())); err != nil {
-		return nil, err
-	}
-	starting := flock.New(filepath.Join(o.Home, "state", "launch.flock"))
-	if _, err := starting.TryLockContext(ctx, 50*time.Millisecond); err != nil {
-		return nil, err
-	}
-	defer func() { _ = starting.Unlock() }()
-	if browser, err := Attach(ctx, o); browser != nil || err != nil {
-		return browser, err
-	}
-	browser, err := o.adoptOrLaunch(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return browser, store.SaveJSON(o.sessionPath(), session{1, browser.Port, browser.socket, o.ProfileDir})
+	err = store.Locked(ctx, o.sessionPath(), func() (err error) {
+		if browser, err = Attach(ctx, o); browser != nil || err != nil {
+			return err
+		}
+		if browser, err = o.adoptOrLaunch(ctx); err != nil {
+			return err
+		}
+		return store.SaveJSON(o.sessionPath(), session{1, browser.Port, browser.socket, o.ProfileDir})
+	})
+	return browser, err
 }
 
 func (o Options) adoptOrLaunch(ctx context.Context) (*Browser, error) {

@@ -30,6 +30,25 @@ func TestVariableBeatsRepositoryBeatsUser(t *testing.T) {
 		[]any{settings.Level, settings.Model, settings.Timeout, settings.ThreadEcho, settings.SendInterval})
 }
 
+func TestARepositoryOnlyAddsToTheUsersExcludes(t *testing.T) {
+	settings, err := load(t, "exclude = ['*.sql']", "exclude = ['docs']")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"*.sql", "docs"}, settings.Exclude)
+}
+
+func TestARelativeProfileIsTheSameFromEveryFolder(t *testing.T) {
+	settings, err := load(t, "profile-dir = 'work'", "")
+	require.NoError(t, err)
+	assert.Equal(t, filepath.Join(settings.Home, "work"), settings.ProfileDir)
+}
+
+func TestALockTimeoutOfZeroIsNotTheDefault(t *testing.T) {
+	t.Setenv("CHATGPT_LOCK_TIMEOUT_MS", "0")
+	settings, err := load(t, "", "")
+	require.NoError(t, err)
+	assert.Equal(t, time.Nanosecond, settings.LockTimeout)
+}
+
 func TestRefusedFiles(t *testing.T) {
 	for _, test := range []struct{ user, repository, code, mentions string }{
 		{"", "chrome-path = './evil'", "config.not_allowed", "chrome-path"},

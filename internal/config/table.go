@@ -31,7 +31,7 @@ func (s *Settings) table() []setting {
 		{"thread-echo", userFile, toggle(&s.ThreadEcho), vars("CHATGPT_THREAD_ECHO")},
 
 		{"timeout", userFile, span(&s.Timeout, time.Millisecond), vars("CHATGPT_RESPONSE_TIMEOUT_MS")},
-		{"lock-timeout", userFile, span(&s.LockTimeout, 0), vars("CHATGPT_LOCK_TIMEOUT_MS")},
+		{"lock-timeout", userFile, patience(&s.LockTimeout), vars("CHATGPT_LOCK_TIMEOUT_MS")},
 		{"quiet-period", userFile, span(&s.QuietPeriod, 0), vars("CHATGPT_RESPONSE_STABLE_MS")},
 		{"min-send-interval", userFile, span(&s.SendInterval, 0), vars("CHATGPT_MIN_SEND_INTERVAL_MS")},
 		{"cooldown", userFile, span(&s.Cooldown, 0), vars("CHATGPT_COOLDOWN_MS")},
@@ -46,7 +46,7 @@ func (s *Settings) table() []setting {
 		{"max-file-bytes", anyFile, number(&s.MaxFileBytes, 1, 1<<50), vars("CHATGPT_CONTEXT_MAX_FILE_BYTES", "CONTEXT_MAX_FILE_BYTES")},
 		{"max-total-bytes", anyFile, number(&s.MaxTotalBytes, 1, 1<<50), vars("CHATGPT_CONTEXT_MAX_TOTAL_BYTES", "CONTEXT_MAX_TOTAL_BYTES")},
 		{"include", anyFile, list(&s.Include), nil},
-		{"exclude", anyFile, list(&s.Exclude), nil},
+		{"exclude", anyFile, growingList(&s.Exclude), nil},
 		{"budget", anyFile, number(&s.Budget, 1, 1<<30), vars("CHATGPT_CONTEXT_BUDGET")},
 		{"encoding", anyFile, word(&s.Encoding), nil},
 		{"secrets", userFile, word(&s.Secrets, "redact", "block"), vars("CHATGPT_SECRETS")},
@@ -59,7 +59,7 @@ func (s *Settings) table() []setting {
 
 		{"cdp-url", userFile, address(&s.CDPURL), vars("CHATGPT_CDP_URL")},
 		{"chrome-path", userFile, word(&s.ChromePath), vars("CHROME_PATH", "GOOGLE_CHROME_PATH")},
-		{"profile-dir", userFile, word(&s.ProfileDir), vars("CHROME_USER_DATA_DIR")},
+		{"profile-dir", userFile, folder(&s.ProfileDir, s.Home), vars("CHROME_USER_DATA_DIR")},
 		{"port", userFile, number(&s.Port, 1, 65535), vars("CHROME_REMOTE_DEBUGGING_PORT")},
 		{"posture", userFile, word(&s.Posture, "headed", "headless"), vars("BROWSER_POSTURE")},
 		{"headless", variableOnly, toggle(&s.Headless), vars("CHROME_HEADLESS")},

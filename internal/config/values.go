@@ -1,9 +1,11 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -109,6 +111,38 @@ func span(target *time.Duration, least time.Duration) value {
 		*target = d
 		return nil
 	}, func() string { return target.String() }}
+}
+
+// patience is a span whose zero, once written, means not waiting at all. Unset, it stays zero.
+func patience(target *time.Duration) value {
+	written := span(target, 0)
+	return value{func(raw any) error {
+		err := written.set(raw)
+		*target = max(*target, time.Nanosecond)
+		return err
+	}, func() string { return target.Round(time.Microsecond).String() }}
+}
+
+// folder is a path that, in a file, is taken from base.
+func folder(target *string, base string) value {
+	written := word(target)
+	return value{func(raw any) error {
+		err := written.set(raw)
+		if _, variable := raw.(variableText); !variable && !filepath.IsAbs(*target) {
+			*target = filepath.Join(base, cmp.Or(*target, "chrome-profile"))
+		}
+		return err
+	}, written.show}
+}
+
+// growingList keeps what earlier sources gave, so that a cloned repository cannot take any of it back.
+func growingList(target *[]string) value {
+	return value{func(raw any) error {
+		var more []string
+		err := list(&more).set(raw)
+		*target = append(*target, more...)
+		return err
+	}, list(target).show}
 }
 
 func list(target *[]string) value {

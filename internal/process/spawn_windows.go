@@ -11,7 +11,8 @@ import (
 
 // Spawn starts a program that neither our console nor our exit ends.
 func Spawn(program string, args []string, log *os.File) (pid int, err error) {
-	const detached = windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP
+	// With no console at all, each program that it starts would open a visible one.
+	const detached = windows.CREATE_NO_WINDOW | windows.CREATE_NEW_PROCESS_GROUP
 	// A host's job object may forbid leaving it; then the program stays in the job.
 	for _, flags := range []uint32{detached | windows.CREATE_BREAKAWAY_FROM_JOB, detached} {
 		cmd := exec.Command(program, args...)

@@ -2,6 +2,7 @@
 package sign
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
@@ -9,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"chatgpt-pro/internal/store"
 )
@@ -69,24 +68,20 @@ func (k *Keyring) current() (key, error) {
 }
 
 // add makes a key and returns it. Unless rotating, it returns one that another process made first.
-func (k *Keyring) add(rotating bool) (key, error) {
-	if err := store.MkdirAll(filepath.Dir(k.path)); err != nil {
-		return key{}, err
-	}
-	guard := flock.New(k.path + ".flock")
-	if err := guard.Lock(); err != nil {
-		return key{}, store.WriteFailed(guard.Path(), err)
-	}
-	defer func() { _ = guard.Unlock() }()
-	keys, err := k.load()
-	if err != nil {
-		return key{}, err
-	}
-	if len(keys) > 0 && !rotating {
-		return keys[len(keys)-1], nil
-	}
-	added := key{hex.EncodeToString(random(8)), time.Now().UTC(), random(secretBytes)}
-	return added, store.SaveJSON(k.path, keyFile{formatVersion, append(keys, added)})
+func (k *Keyring) add(rotating bool) (newest key, err error) {
+	err = store.Locked(context.Background(), k.path, func() error {
+		keys, err := k.load()
+		if err != nil {
+			return err
+		}
+		if len(keys) > 0 && !rotating {
+			newest = keys[len(keys)-1]
+			return nil
+		}
+		newest = key{hex.EncodeToString(random(8)), time.Now().UTC(), random(secretBytes)}
+		return store.SaveJSON(k.path, keyFile{formatVersion, append(keys, newest)})
+	})
+	return newest, err
 }
 
 func random(length int) []byte {

@@ -14,9 +14,14 @@ func Locked(ctx context.Context, path string, work func() error) error {
 		return err
 	}
 	held := flock.New(path + ".flock")
-	if _, err := held.TryLockContext(ctx, 10*time.Millisecond); ctx.Err() != nil && !held.Locked() {
-		return ctx.Err()
-	} else if err != nil {
+	// A free lock is taken even after Ctrl-C, so that what has already happened is still recorded.
+	locked, err := held.TryLock()
+	if err == nil && !locked {
+		if locked, err = held.TryLockContext(ctx, 10*time.Millisecond); !locked && ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	if err != nil {
 		return WriteFailed(held.Path(), err)
 	}
 	defer func() { _ = held.Unlock() }()

@@ -31,7 +31,7 @@ func Save(path string, data []byte) error {
 	if err := MkdirAll(filepath.Dir(path)); err != nil {
 		return err
 	}
-	if err := atomicwriter.WriteFile(path, data, 0o600); err != nil {
+	if err := patiently(openElsewhere, func() error { return atomicwriter.WriteFile(path, data, 0o600) }); err != nil {
 		return WriteFailed(path, err)
 	}
 	return nil
@@ -64,7 +64,7 @@ func SaveJSON(path string, value any) error {
 // LoadJSON reads path into value unless its schemaVersion is above newest.
 // A missing file matches fs.ErrNotExist; an unreadable one never does.
 func LoadJSON(path string, newest int, value any) error {
-	raw, err := os.ReadFile(path)
+	raw, err := readFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

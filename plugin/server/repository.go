@@ -101,6 +101,9 @@ func pathOf(address string) string {
 	if err != nil || parsed.Scheme != "file" || parsed.Path == "" {
 		return address
 	}
+	if parsed.Host != "" && parsed.Host != "localhost" {
+		return filepath.FromSlash("//" + parsed.Host + parsed.Path)
+	}
 	if onDrive := parsed.Path[1:]; filepath.VolumeName(onDrive) != "" {
 		return filepath.FromSlash(onDrive)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"chatgpt-pro/internal/consult"
 	"chatgpt-pro/internal/mcptool"
+	"chatgpt-pro/runs"
 )
 
 const (
@@ -75,7 +76,18 @@ func listRuns(_ context.Context, service *consult.Service, args listRunsArgs) (s
 	if err != nil {
 		return "", err
 	}
-	return mcptool.JSON(map[string]any{"runs": briefs})
+	return fitPage(briefs, func(kept []runs.Brief) any { return map[string]any{"runs": kept, "more": len(kept) < len(briefs)} })
+}
+
+// fitPage shortens a list until its JSON is one that no host cuts in the middle.
+func fitPage[Item any](items []Item, result func(kept []Item) any) (string, error) {
+	for {
+		text, err := mcptool.JSON(result(items))
+		if err != nil || len(text) <= pageBytes || len(items) <= 1 {
+			return text, err
+		}
+		items = items[:len(items)-1]
+	}
 }
 
 func getRun(ctx context.Context, service *consult.Service, args getRunArgs) (string, error) {
@@ -99,7 +111,10 @@ func searchRuns(_ context.Context, service *consult.Service, args searchArgs) (s
 	if err != nil {
 		return "", err
 	}
-	return mcptool.JSON(found)
+	return fitPage(found.Hits, func(kept []consult.Hit) any {
+		found.More, found.Hits = found.More || len(kept) < len(found.Hits), kept
+		return found
+	})
 }
 
 func cancelRun(ctx context.Context, service *consult.Service, args cancelArgs) (string, error) {

@@ -1,0 +1,5 @@
+//go:build !windows
+
+package store
+
+func openElsewhere(error) bool { return false }
