@@ -117,3 +117,42 @@ func TestAReviewHasTheDiffAndNoSecret(t *testing.T) {
 	assert.Equal(t, []int{2, 1, 1}, []int{summary.Changed, summary.Added, summary.Deleted})
 	assert.True(t, next(nil).Unchanged)
 }
+
+// fakeKey returns a private key's lines, and the same between their header and footer.
+func fakeKey() (lines, armoured string) {
+	for seed := range uint64(4) {
+		lines += (fakeToken(seed)[4:] + fakeToken(seed + 10)[4:])[:64] + "\n"
+	}
+	const label = "RSA PRIVATE" + " KEY-----\n"
+	return lines, "-----BEGIN " + label + lines + "-----END " + label
+}
+
+func TestAValueFoundInOneVersionIsWithheldFromTheOther(t *testing.T) {
+	password := "k9!" + fakeToken(8)[4:14]
+	keyLines, key := fakeKey()
+	for name, c := range map[string]struct{ value, plain, hidden string }{
+		"password": {password, "password = '" + password + "'\n", "login('" + password + "')\n"},
+		"key":      {keyLines[65:129], key, keyLines},
+	} {
+		for direction, texts := range map[string][2]string{"hidden now": {c.plain, c.hidden}, "hidden before": {c.hidden, c.plain}} {
+			t.Run(name+" "+direction, func(t *testing.T) {
+				dir, cache := repository(t, map[string]string{"a.py": prose(50) + texts[0]}), t.TempDir()
+				withheld := func(b *Bundle) {
+					t.Helper()
+					assert.NotContains(t, read(t, b.ContextPath)+read(t, b.ManifestPath)+fmt.Sprint(b.Given), c.value)
+					assert.NotEmpty(t, b.Summary().Redacted)
+				}
+				next := conversation(t, Options{Dir: dir, CacheDir: cache})
+				next(nil)
+				write(t, dir, map[string]string{"a.py": prose(50) + texts[1] + "edited\n"})
+				build(t, Options{Dir: dir, CacheDir: cache}) // the cache may now call the file clean
+				withheld(build(t, Options{Dir: dir, CacheDir: cache, Selection: Selection{Diff: "HEAD"}}))
+				withheld(build(t, Options{Dir: dir, Selection: Selection{Diff: "HEAD", Files: []string{"a.py"}}}))
+				withheld(next(nil))
+				assert.True(t, next(nil).Unchanged)
+				require.NoError(t, os.Rename(filepath.Join(dir, "a.py"), filepath.Join(dir, "b.py")))
+				withheld(next(nil))
+			})
+		}
+	}
+}

@@ -25,6 +25,8 @@ type ledger struct {
 	Total   int64    `json:"total"`
 	// Sizes stand in for hashes, from which an unscanned file's secret could be guessed.
 	Sizes map[string]int64 `json:"sizes"`
+	// Traces are of the values that were redacted, by path.
+	Traces map[string][]secrets.Trace `json:"traces,omitempty"`
 }
 
 func readLedger(given map[string]string) (l ledger) {
@@ -80,8 +82,8 @@ func (j *job) shorten(e *entry) {
 	if e.Change = modified; e.tier == named {
 		return
 	}
-	// The gate may have grown stricter since.
-	before, _ := j.Gate.Redact(e.Path, []byte(given))
+	// The given text may hold a value that is only now known to be a secret.
+	before, _ := j.gateFor(e).Redact(e.Path, []byte(given))
 	if changes := diff.Unified(e.Path, e.Path, before, e.body); len(changes) > 0 && len(changes) < len(e.body) && string(before) == given {
 		if e.setDiff("Changed", changes); !secrets.HasMarker(changes) {
 			e.findingsInBody = nil
@@ -135,14 +137,19 @@ func (e *entry) withheld() bool {
 // remember returns what the conversation has once this bundle is sent.
 func (j *job) remember() map[string]string {
 	given := map[string]string{}
-	next := ledger{j.Include, j.revision(), j.Budget, j.MaxTotalBytes, map[string]int64{}}
+	next := ledger{j.Include, j.revision(), j.Budget, j.MaxTotalBytes, map[string]int64{}, map[string][]secrets.Trace{}}
 	maps.Copy(given, j.Given)
 	maps.Copy(next.Sizes, j.earlier.Sizes)
+	maps.Copy(next.Traces, j.earlier.Traces)
 	for _, name := range j.gone {
 		delete(given, name)
 		delete(next.Sizes, name)
+		delete(next.Traces, name)
 	}
 	for _, e := range slices.Concat(j.files, j.diffs) {
+		if e.change == nil && len(e.traces) > 0 {
+			next.Traces[e.Path] = e.traces
+		}
 		_, had := given[e.key()]
 		waitsForRoom := had && (e.Context.Reason == overBudget || e.Context.Reason == overTotal)
 		if e.in() {
@@ -154,7 +161,7 @@ func (j *job) remember() map[string]string {
 		}
 	}
 	delete(given, ledgerKey)
-	if len(next.Sizes) > 0 {
+	if len(next.Sizes)+len(next.Traces) > 0 {
 		var notes strings.Builder
 		_ = json.NewEncoder(&notes).Encode(next) // plain data always encodes
 		given[ledgerKey] = notes.String()

@@ -55,6 +55,7 @@ type entry struct {
 	change *repo.Change  // set for a diff
 
 	findingsInName, findingsInBody []secrets.Finding
+	traces                         []secrets.Trace // of the secrets in any version of the file
 
 	cost      int64 // against MaxTotalBytes
 	bodyLines int
@@ -113,6 +114,7 @@ func (j *job) list(ctx context.Context) error {
 		}
 	}
 	j.findDeleted()
+	j.recallTraces(all)
 	return j.filter.checkIncludes(all)
 }
 

@@ -53,12 +53,17 @@ func (j *job) loadFile(e *entry) Reason {
 	body, sum := raw, sha256.Sum256(raw)
 	key := j.cache.key(cleanFile, e.Path, sum)
 	count, known := j.cache.get(key)
-	if !known {
-		if body, reason = j.decode(raw); reason != included {
+	if !known || len(e.traces) > 0 {
+		decoded, reason := j.decode(raw)
+		if reason != included {
 			return reason
 		}
+		gate := j.gateFor(e)
+		if body, e.findingsInBody = gate.Redact(e.Path, decoded); j.Remember && len(e.findingsInBody) > 0 {
+			e.traces = gate.Traces(e.Path, decoded)
+		}
 		// What is remembered is the redacted text, so a file with a secret is scanned every time.
-		if body, e.findingsInBody = j.Gate.Redact(e.Path, body); !bytes.Equal(body, raw) {
+		if !bytes.Equal(body, raw) {
 			bodySum := sha256.Sum256(body)
 			if len(e.findingsInBody) > 0 {
 				sum = bodySum

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -50,7 +49,7 @@ func (j *job) addDiffs(ctx context.Context) error {
 		}
 	}
 	slices.SortStableFunc(j.diffs, func(a, b *entry) int { return strings.Compare(a.source, b.source) })
-	return j.noteSecretContents(ctx, secretBlobs)
+	return cmp.Or(j.noteSecretContents(ctx, secretBlobs), j.traceOldTexts(ctx))
 }
 
 func (j *job) newDiff(change repo.Change) *entry {
@@ -78,7 +77,7 @@ func (j *job) newDiff(change repo.Change) *entry {
 
 // noteSecretContents catches a secret file that was moved without telling git.
 func (j *job) noteSecretContents(ctx context.Context, ids []string) error {
-	blobs, err := j.blobs(ctx, ids)
+	blobs, err := j.repo.Blobs(ctx, ids, largestDiffed)
 	j.secretContents = map[[sha256.Size]byte]bool{}
 	for _, blob := range blobs {
 		j.secretContents[sha256.Sum256(blob)] = len(bytes.TrimSpace(blob)) > 0
@@ -86,54 +85,54 @@ func (j *job) noteSecretContents(ctx context.Context, ids []string) error {
 	return err
 }
 
-func (j *job) blobs(ctx context.Context, ids []string) (map[string][]byte, error) {
-	if ids = slices.DeleteFunc(ids, func(id string) bool { return id == "" }); len(ids) == 0 {
-		return nil, nil
-	}
-	return j.repo.Blobs(ctx, ids, largestDiffed)
-}
-
-func (j *job) chooseDiffs(ctx context.Context, admit func(*entry) error) error {
-	for batch := range slices.Chunk(byWorth(j.diffs), diffsAtOnce) {
+// withOldTexts visits diffs in batches, each with the contents that it had at the revision.
+func (j *job) withOldTexts(ctx context.Context, diffs []*entry, visit func([]*entry, map[string][]byte) error) error {
+	for batch := range slices.Chunk(diffs, diffsAtOnce) {
 		var ids []string
 		for _, e := range batch {
 			ids = append(ids, e.change.Blob)
 		}
-		blobs, err := j.blobs(ctx, ids)
+		blobs, err := j.repo.Blobs(ctx, ids, largestDiffed)
 		if err != nil {
 			return err
 		}
-		if err := inOrder(ctx, batch, func(e *entry) { e.Context.Reason = j.loadDiff(e, blobs) }, admit); err != nil {
+		if err := visit(batch, blobs); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+func (j *job) chooseDiffs(ctx context.Context, admit func(*entry) error) error {
+	return j.withOldTexts(ctx, byWorth(j.diffs), func(batch []*entry, blobs map[string][]byte) error {
+		return inOrder(ctx, batch, func(e *entry) { e.Context.Reason = j.loadDiff(e, blobs) }, admit)
+	})
+}
+
 // loadDiff compares whole texts that are already redacted: a hunk could cut a secret from what gives it away.
 func (j *job) loadDiff(e *entry, blobs map[string][]byte) Reason {
-	var before, after side
+	var oldText, newText []byte
 	var reason Reason
 	if e.change.OldPath != "" {
 		raw, fetched := blobs[e.change.Blob]
-		if !fetched && e.change.Blob == "" {
-			return submodule
-		} else if !fetched {
+		if !fetched {
 			return overFileLimit
 		}
-		if before, reason = j.side(e.change.OldPath, raw); reason != included {
+		if oldText, reason = j.decode(raw); reason != included {
 			return reason
 		}
 	}
 	if e.change.Path != "" {
 		raw, reason := j.read(e)
 		if reason == included {
-			after, reason = j.side(e.change.Path, raw)
+			newText, reason = j.decode(raw)
 		}
 		if reason != included {
 			return reason
 		}
 	}
+	gate := j.Gate.Knowing(e.traces, j.Gate.Traces(e.change.Path, newText))
+	before, after := j.side(gate, e.change.OldPath, oldText), j.side(gate, e.change.Path, newText)
 	body := compare(before, after)
 	if given, known := j.Given[e.key()]; known && given == string(body) {
 		return alreadyGiven
@@ -160,24 +159,17 @@ type side struct {
 	findings []secrets.Finding
 }
 
-func (j *job) side(source string, raw []byte) (side, Reason) {
-	decoded, reason := j.decode(raw)
+func (j *job) side(gate *secrets.Gate, source string, decoded []byte) side {
 	name, inName := j.redactName(source)
-	redacted, inText := j.Gate.Redact(name, decoded)
-	return side{name, redacted, append(inName, inText...)}, reason
+	redacted, inText := gate.Redact(name, decoded)
+	return side{name, redacted, append(inName, inText...)}
 }
 
 func compare(before, after side) []byte {
 	if body := diff.Unified(before.name, after.name, before.text, after.text); len(body) > 0 {
 		return body
 	}
-	switch {
-	case before.name == after.name:
-		return []byte("only the mode, the encoding or a redacted value changed\n")
-	case before.name == "" || after.name == "":
-		return []byte("an empty file was added or deleted\n")
-	}
-	return fmt.Appendf(nil, "rename from %s\nrename to %s\n", printable(before.name), printable(after.name))
+	return []byte("only the mode, the encoding or a redacted value changed\n")
 }
 
 // revision is Diff as it may be shown.

@@ -27,6 +27,7 @@ type Finding struct {
 // concurrent use.
 type Gate struct {
 	allowed map[string]bool
+	known   []Trace
 }
 
 // NewGate returns a gate that lets the findings with these fingerprints pass.
@@ -68,7 +69,7 @@ func (g *Gate) Scan(name string, raw []byte) []Finding {
 
 // locate returns the spans to withhold, in order and without overlap.
 func (g *Gate) locate(name string, text []byte, prints *fingerprints) []span {
-	spans := outsideMarkers(text, detect(name, text, 0))
+	spans := outsideMarkers(text, append(detect(name, text, 0), g.recognise(text, prints)...))
 	if len(spans) == 0 {
 		return nil
 	}

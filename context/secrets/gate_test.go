@@ -192,3 +192,22 @@ func FuzzRedact(f *testing.F) {
 	}
 	f.Fuzz(checkRedaction)
 }
+
+func TestATraceFindsAValueThatNothingGivesAway(t *testing.T) {
+	for _, l := range leaks(newFaker(8)) {
+		text := []byte(l.text())
+		plain, _ := NewGate().Redact("a.yaml", text)
+		gate := NewGate().Knowing(NewGate().Traces("a.yaml", text))
+		knowing, _ := gate.Redact("a.yaml", text)
+		assert.Equal(t, string(plain), string(knowing), "%s: its own traces change nothing", l.label)
+	}
+	password := newFaker(9).password()
+	traces := NewGate().Traces("a.py", []byte("password = '"+password+"'"))
+	assert.NotContains(t, fmt.Sprint(traces), password)
+	sameSum := password[1:] + password[:1]
+	bare := []byte("login('" + password + "', '" + sameSum + "')")
+	redacted, findings := NewGate().Knowing(traces).Redact("a.py", bare)
+	assert.Equal(t, "login('[REDACTED:password]', '"+sameSum+"')", string(redacted))
+	require.Len(t, findings, 1)
+	assert.Empty(t, NewGate(findings[0].Fingerprint).Knowing(traces).Scan("a.py", bare))
+}

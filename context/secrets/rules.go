@@ -132,7 +132,7 @@ func (a *allowlist) excuses(text []byte, match, value span) bool {
 // engineSource is what decides findings. Hashing it means that no change to
 // the engine can leave a stale verdict in a cache.
 //
-//go:embed adapt.go assigned.go automaton.go charset.go detect.go encoding.go extra.go fingerprint.go gate.go judge.go manifest.go password.go privatekey.go rules.go span.go version.go
+//go:embed adapt.go assigned.go automaton.go charset.go detect.go encoding.go extra.go fingerprint.go gate.go judge.go manifest.go password.go privatekey.go rules.go span.go trace.go version.go
 var engineSource embed.FS
 
 var rulesVersion = sync.OnceValue(func() string {

@@ -49,32 +49,35 @@ func outsideMarkers(text []byte, spans []span) []span {
 	})
 }
 
+// A value is looked for elsewhere only if its length is within these.
+const shortestRepeat, longestRepeat = 6, 4096
+
 // repeats finds the other occurrences of the values at spans, which are in order, in one pass.
 func repeats(text []byte, spans []span) []span {
-	const shortest, standsAlone, longest = 6, 12, 4096
+	const standsAlone = 12
 	var firstPair [1 << 16]bool
 	values := map[string]span{}
-	lengths := map[[shortest]byte][]int{}
+	lengths := map[[shortestRepeat]byte][]int{}
 	for _, s := range spans {
 		value := s.in(text)
-		if len(value) < shortest || len(value) > longest {
+		if len(value) < shortestRepeat || len(value) > longestRepeat {
 			continue
 		}
 		values[string(value)] = s
 		firstPair[int(value[0])<<8|int(value[1])] = true
-		if head := [shortest]byte(value); !slices.Contains(lengths[head], len(value)) {
+		if head := [shortestRepeat]byte(value); !slices.Contains(lengths[head], len(value)) {
 			lengths[head] = append(lengths[head], len(value))
 		}
 	}
 	var found []span
-	for i := 0; len(values) > 0 && i+shortest <= len(text); i++ {
+	for i := 0; len(values) > 0 && i+shortestRepeat <= len(text); i++ {
 		if !firstPair[int(text[i])<<8|int(text[i+1])] {
 			continue
 		}
 		for len(spans) > 1 && spans[0].start < i {
 			spans = spans[1:]
 		}
-		for _, n := range lengths[[shortest]byte(text[i:])] {
+		for _, n := range lengths[[shortestRepeat]byte(text[i:])] {
 			if i+n > len(text) || spans[0].start == i && spans[0].end == i+n {
 				continue
 			}

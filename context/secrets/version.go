@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Version is the same for gates that judge every text alike. It is for cache keys.
+// Version is the same for gates that judge every text alike, traces apart. It is for cache keys.
 func (g *Gate) Version() string {
 	return RulesVersion() + " " + strings.Join(slices.Sorted(maps.Keys(g.allowed)), " ")
 }

@@ -204,8 +204,9 @@ func patch(w *workspace.Workspace, change repo.Change, blobs map[string][]byte) 
 	if oldErr != nil || err != nil {
 		return note("not compared, because it is not text")
 	}
-	before, _ = w.Gate.Redact(change.OldPath, before)
-	after, _ = w.Gate.Redact(change.Path, after)
+	gate := w.Gate.Knowing(w.Gate.Traces(change.OldPath, before), w.Gate.Traces(change.Path, after))
+	before, _ = gate.Redact(change.OldPath, before)
+	after, _ = gate.Redact(change.Path, after)
 	return cmp.Or(string(diff.Unified(shown(w, change.OldPath), shown(w, change.Path), before, after)),
 		note("only its mode, its encoding or a redacted value changed"))
 }

@@ -1,0 +1,46 @@
+package bundle
+
+import (
+	"context"
+
+	"chatgpt-pro/context/secrets"
+)
+
+// traceOldTexts tells each changed file, and its diff, which secrets it held at the revision.
+// An edit can keep a value and remove what gave it away.
+func (j *job) traceOldTexts(ctx context.Context) error {
+	return j.withOldTexts(ctx, candidates(j.diffs), func(batch []*entry, blobs map[string][]byte) error {
+		return forAll(ctx, batch, func(e *entry) {
+			if i, listed := j.find(e.change.Path); listed {
+				old, _ := j.decode(blobs[e.change.Blob]) // what is not text has no traces
+				e.traces = j.Gate.Traces(e.change.OldPath, old)
+				j.files[i].traces = e.traces
+			}
+		})
+	})
+}
+
+// recallTraces does the same for the secrets that were withheld from the conversation.
+func (j *job) recallTraces(entries []*entry) {
+	if len(j.earlier.Traces) == 0 {
+		return
+	}
+	var perhapsMoved []secrets.Trace
+	for _, name := range j.gone {
+		perhapsMoved = append(perhapsMoved, j.earlier.Traces[name]...)
+	}
+	for _, e := range entries {
+		e.traces = secrets.Union(e.traces, j.earlier.Traces[e.Path])
+		if _, given := j.Given[e.Path]; !given && !j.leftOutBefore(e) {
+			e.traces = secrets.Union(e.traces, perhapsMoved)
+		}
+	}
+}
+
+// gateFor knows the secrets of e's other versions.
+func (j *job) gateFor(e *entry) *secrets.Gate {
+	if len(e.traces) == 0 {
+		return j.Gate
+	}
+	return j.Gate.Knowing(e.traces)
+}
