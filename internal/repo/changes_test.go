@@ -102,17 +102,18 @@ func TestChangesIgnoreSettingsAndRunNoProgram(t *testing.T) {
 func TestRevisions(t *testing.T) {
 	dir := committed(t)
 	run(t, dir, "branch", "topic")
+	run(t, dir, "tag", "-am", "first", "v1")
 	commit(t, dir, map[string]string{"later": "on main\n"})
 	run(t, dir, "checkout", "-q", "topic")
 	commit(t, dir, map[string]string{"main": "named like a branch\n"})
 
 	assert.Empty(t, changed(t, dir, "HEAD"))
 	assert.Equal(t, map[string]string{"later>": "on main\n", ">main": ""}, changed(t, dir, "main"))
-	for _, rev := range []string{"main...", "main...HEAD", "HEAD~1", ":/first"} {
+	for _, rev := range []string{"main...", "main...HEAD", "HEAD~1", ":/first", "v1"} {
 		assert.Equal(t, map[string]string{">main": ""}, changed(t, dir, rev), rev)
 	}
 	for _, rev := range []string{
-		"", "nope", "nope...", "--output=x", "-p", "^main", "a.txt", "HEAD:a.txt", "main..topic", "topic...main",
+		"", "nope", "nope...", "--output=x", "-p", "^main", "a.txt", "HEAD:a.txt", "HEAD:sub", "HEAD^{tree}", run(t, dir, "rev-parse", "HEAD:sub"), "main..topic", "topic...main",
 		"@{upstream}", "HEAD@{99}", strings.Repeat("1", 40), strings.Repeat("1", 40) + "...",
 	} {
 		_, err := open(t, dir).Changes(t.Context(), rev)

@@ -11,7 +11,7 @@ import (
 	"chatgpt-pro/internal/fault"
 )
 
-// baseTree returns the tree that rev names, or "" for a HEAD that does not exist yet.
+// baseTree returns the tree of the commit that rev names, or "" for a HEAD that does not exist yet.
 func (r *Repo) baseTree(ctx context.Context, rev string) (string, error) {
 	name, tip, fromMergeBase := strings.Cut(rev, "...")
 	switch {
@@ -24,8 +24,11 @@ func (r *Repo) baseTree(ctx context.Context, rev string) (string, error) {
 			"check out the newer side, then name the older one as REV, or as REV... to start where they forked")
 	}
 	id, err := r.objectID(ctx, name)
-	if err == nil && id != "" && fromMergeBase {
-		id, err = r.objectID(ctx, id+"^{commit}")
+	if err == nil && id != "" {
+		// The paths of a bare tree, such as HEAD:.ssh, need not start at the root, so none could be judged by its name.
+		if id, err = r.objectID(ctx, id+"^{commit}"); err == nil && id == "" {
+			return "", unknownRevision(rev, "it is not a commit", "name a branch, tag or commit, without a path")
+		}
 	}
 	if err == nil && id != "" && fromMergeBase {
 		if id, err = r.lookUp(ctx, "merge-base", id, "HEAD"); err == nil && id == "" {
@@ -55,14 +58,4 @@ func (r *Repo) objectID(ctx context.Context, name string) (string, error) {
 
 func unknownRevision(rev, why, next string) error {
 	return fault.New("repo.revision_unknown", fmt.Sprintf("cannot compare with %q: %s", rev, why), next)
-}
-
-// RequireCommit refuses a rev for Changes that names a bare tree, whose paths need not start at the root.
-func (r *Repo) RequireCommit(ctx context.Context, rev string) error {
-	name, _, _ := strings.Cut(rev, "...")
-	id, err := r.objectID(ctx, name+"^{commit}")
-	if err == nil && id == "" {
-		return unknownRevision(rev, "it is not one commit", "name a branch, tag or commit; the diff ends at the working tree")
-	}
-	return err
 }

@@ -71,11 +71,6 @@ func visibleChanges(ctx context.Context, w *workspace.Workspace, rev, scope stri
 	if head, err := w.Repo.Head(ctx); err == nil && w.Repo.InGit() && head.Commit == "" && rev == "HEAD" {
 		return v.allAdded(ctx)
 	}
-	if rev != "HEAD" {
-		if err := w.Repo.RequireCommit(ctx, rev); err != nil {
-			return nil, err
-		}
-	}
 	changes, err := w.Repo.Changes(ctx, rev)
 	if err != nil {
 		return nil, err
