@@ -49,6 +49,10 @@ type Options struct {
 	NoZip         bool
 
 	Selection
+	// StandingExclude is Exclude from the settings, which need match nothing here.
+	StandingExclude []string
+	// ToSend makes an error of an Exclude that matches nothing: a warning would come after the file had left.
+	ToSend   bool
 	Prompt   string // the files that it points at are chosen first
 	CacheDir string // "" keeps no cache
 	// Given is the redacted text, by path, that the conversation has. Non-nil makes a follow-up.

@@ -261,3 +261,16 @@ func TestReadingStopsOnAFailedWriteOrCancellation(t *testing.T) {
 	err = inOrder(ctx, entries, func(*entry) {}, func(*entry) error { cancel(); return nil })
 	assert.ErrorIs(t, err, context.Canceled)
 }
+
+func TestAKeyAcrossAnyBufferBoundaryIsWithheld(t *testing.T) {
+	lines, key := fakeKey()
+	files := map[string]string{}
+	for _, boundary := range []int{4 << 10, 32 << 10, 64 << 10, 100_000, bufferBytes} {
+		files[fmt.Sprint(boundary)] = prose(boundary / 30)[:boundary-len(key)/2] + "\n" + key
+	}
+	b := build(t, Options{Dir: folder(t, files), MaxFileBytes: 1 << 20, NoZip: true})
+	assert.Len(t, b.Summary().Redacted, len(files))
+	for line := range strings.Lines(lines) {
+		assert.NotContains(t, read(t, b.ContextPath), line)
+	}
+}

@@ -156,3 +156,27 @@ func TestAValueFoundInOneVersionIsWithheldFromTheOther(t *testing.T) {
 		}
 	}
 }
+
+func TestADiffShowsNothingOfAnExcludedPath(t *testing.T) {
+	dir := repository(t, map[string]string{"private/notes": prose(20) + "for us only\n"})
+	git(t, dir, "mv", "private/notes", "notes")
+	write(t, dir, map[string]string{"notes": prose(20)})
+	b := build(t, Options{Dir: dir, Selection: Selection{Diff: "HEAD", Exclude: []string{"private"}}})
+	assert.NotContains(t, read(t, b.ContextPath), "for us only")
+	assert.Equal(t, 1, b.Summary().Added)
+}
+
+func TestAReviewWithoutADiffSaysSo(t *testing.T) {
+	review := Options{Dir: folder(t, map[string]string{"a": "x"}), Selection: Selection{Diff: "HEAD"}}
+	assert.Equal(t, "repo.revision_unknown", refusal(t, review))
+	review.Dir = repository(t, map[string]string{"a": "x"})
+	assert.Equal(t, []string{`no chosen file differs from "HEAD", so there is no diff`}, build(t, review).Summary().Warnings)
+}
+
+func TestAFollowUpBringsWhatANewEncodingOrFileLimitLetsIn(t *testing.T) {
+	dir := folder(t, map[string]string{"latin": "caf\xe9\n", "long": prose(5), "short": "x"})
+	next := conversation(t, Options{Dir: dir, MaxFileBytes: 10, Selection: Selection{Budget: 5000}})
+	assert.Equal(t, []string{"short"}, chosen(t, next(nil)))
+	assert.Equal(t, []string{"latin"}, chosen(t, next(func(o *Options) { o.Encoding = "windows-1252" })))
+	assert.Equal(t, []string{"long"}, chosen(t, next(func(o *Options) { o.MaxFileBytes = 1000 })))
+}

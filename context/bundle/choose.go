@@ -160,7 +160,11 @@ func (j *job) drop(tokens int) (dropped bool) {
 	return dropped
 }
 
-func (j *job) warnings(tokens int) (warnings []string) {
+func (j *job) warnings(tokens int) []string {
+	warnings := slices.Clone(j.unmatched)
+	if j.Diff != "" && len(j.diffs) == 0 {
+		warnings = append(warnings, fmt.Sprintf("no chosen file differs from %q, so there is no diff", j.revision()))
+	}
 	if j.foldedTree != nil {
 		warnings = append(warnings, "the full tree alone exceeds the budget, so the bundle shows folders only; the manifest lists every file")
 	}

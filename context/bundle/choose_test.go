@@ -202,3 +202,23 @@ func TestSoakAHundredThousandSmallFiles(t *testing.T) {
 	assert.Equal(t, included, reasons(b)["d199/f99999.txt"])
 	assert.Equal(t, len(files), build(t, Options{Dir: dir, Selection: Selection{Budget: -1}}).Summary().Included)
 }
+
+func TestAnExcludeThatMatchesNothingIsNotSilent(t *testing.T) {
+	dir := repository(t, map[string]string{".gitignore": "deps/\n", "deps/a": "x", "private/a": "x", "old/a": "x"})
+	git(t, dir, "rm", "-qr", "old")
+	opts := Options{Dir: dir, ToSend: true, StandingExclude: []string{"*.sql"}, Selection: Selection{Diff: "HEAD", Exclude: []string{"private", "deps", ".git", "old"}}}
+	assert.Equal(t, []string{".gitignore"}, chosen(t, build(t, opts)))
+	for _, typo := range []string{"privat", "private,deps", "*.sql"} {
+		opts := Options{Dir: dir, Selection: Selection{Exclude: []string{typo}}}
+		assert.Equal(t, []string{fmt.Sprintf("--exclude %q matches no file that git sees", typo)}, build(t, opts).Summary().Warnings)
+		opts.ToSend = true
+		assert.Equal(t, "context.exclude_unmatched", refusal(t, opts))
+	}
+}
+
+func TestAnEncodingThatDoesNotFitAFileLeavesItOut(t *testing.T) {
+	dir := folder(t, map[string]string{"latin": "caf\xe9 \n", "wide": "h\x00i\x00", "image": "\x89P\x00\x00"})
+	for encoding, want := range map[string]map[string]string{"shift_jis": {}, "utf-8": {}, "latin1": {"latin": "café \n"}, "utf-16le": {"wide": "hi"}} {
+		assert.Equal(t, want, bodies(t, build(t, Options{Dir: dir, Selection: Selection{Encoding: encoding}})), encoding)
+	}
+}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"os"
+
+	"chatgpt-pro/internal/store"
 )
 
 const bufferBytes = 256 << 10
@@ -20,7 +22,7 @@ func writeFile(path string, fill func(io.Writer) error) error {
 	if err := errors.Join(fill(w), w.Flush(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(partial, path)
+	return store.Rename(partial, path)
 }
 
 func copyFile(w io.Writer, path string) error {

@@ -19,10 +19,12 @@ const (
 
 // ledger tells a file that was left out before from one that is new.
 type ledger struct {
-	Include []string `json:"include,omitempty"`
-	Diff    string   `json:"diff,omitempty"`
-	Budget  int      `json:"budget"`
-	Total   int64    `json:"total"`
+	Include  []string `json:"include,omitempty"`
+	Diff     string   `json:"diff,omitempty"`
+	Budget   int      `json:"budget"`
+	Total    int64    `json:"total"`
+	PerFile  int64    `json:"perFile"`
+	Encoding string   `json:"encoding,omitempty"`
 	// Sizes stand in for hashes, from which an unscanned file's secret could be guessed.
 	Sizes map[string]int64 `json:"sizes"`
 	// Traces are of the values that were redacted, by path.
@@ -59,7 +61,8 @@ func (j *job) holdBack() {
 		return
 	}
 	for _, e := range slices.Concat(j.files, j.diffs) {
-		asked := e.tier == named || e.pointedAt || e.tier == reviewed && j.revision() != was.Diff
+		asked := e.tier == named || e.pointedAt || e.tier == reviewed && j.revision() != was.Diff ||
+			e.change == nil && e.Bytes > was.PerFile || e.recoded && j.Encoding != was.Encoding
 		if e.in() && !asked && j.leftOutBefore(e) {
 			e.Context.Reason = passedOver
 		}
@@ -137,7 +140,7 @@ func (e *entry) withheld() bool {
 // remember returns what the conversation has once this bundle is sent.
 func (j *job) remember() map[string]string {
 	given := map[string]string{}
-	next := ledger{j.Include, j.revision(), j.Budget, j.MaxTotalBytes, map[string]int64{}, map[string][]secrets.Trace{}}
+	next := ledger{j.Include, j.revision(), j.Budget, j.MaxTotalBytes, j.MaxFileBytes, j.Encoding, map[string]int64{}, map[string][]secrets.Trace{}}
 	maps.Copy(given, j.Given)
 	maps.Copy(next.Sizes, j.earlier.Sizes)
 	maps.Copy(next.Traces, j.earlier.Traces)

@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -26,12 +27,15 @@ type job struct {
 	repo     *repo.Repo
 	filter   filter
 	encoding encoding.Encoding
+	wide     bool // the encoding is UTF-16
 	cache    *cache
 	earlier  ledger
 
 	commit         string
 	files, diffs   []*entry // by path
 	gone           []string // deleted since the conversation's last bundle
+	oldPaths       []string // of the files that differ from the revision
+	unmatched      []string // a warning for each Exclude that matches nothing
 	secretContents map[[sha256.Size]byte]bool
 
 	// The rooms only fall, so what does not fit now never will.
@@ -73,8 +77,10 @@ func newJob(r *repo.Repo, opts Options) (j *job, err error) {
 			return nil, fault.New("context.encoding_unknown", fmt.Sprintf("%.80q is not a known encoding", opts.Encoding),
 				"use a name such as windows-1252, shift_jis, gbk or euc-kr")
 		}
+		name, _ := htmlindex.Name(j.encoding) // it came from the same index
+		j.wide = strings.HasPrefix(name, "utf-16")
 	}
-	j.filter, err = newFilter(r.Root, opts.Selection)
+	j.filter, err = newFilter(r.Root, opts)
 	return j, err
 }
 
@@ -115,7 +121,7 @@ func (j *job) list(ctx context.Context) error {
 	}
 	j.findDeleted()
 	j.recallTraces(all)
-	return j.filter.checkIncludes(all)
+	return cmp.Or(j.filter.checkIncludes(all), j.checkExcludes(ctx))
 }
 
 func (j *job) addFiles(listed []repo.File) error {

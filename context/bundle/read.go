@@ -32,8 +32,12 @@ func (j *job) read(e *entry) ([]byte, Reason) {
 
 func (j *job) decode(raw []byte) ([]byte, Reason) {
 	decoded, err := text.Decode(raw)
-	if errors.Is(err, text.ErrNotUTF8) && j.encoding != nil {
-		decoded, err = j.encoding.NewDecoder().Bytes(raw)
+	// UTF-16 without a byte order mark looks binary; in the other encodings, a NUL is binary.
+	if err != nil && j.encoding != nil && errors.Is(err, text.ErrBinary) == j.wide {
+		// A decoder puts U+FFFD for what it cannot read, and reports no error.
+		if recoded, failure := j.encoding.NewDecoder().Bytes(raw); failure == nil && !bytes.ContainsAny(recoded, "\x00\uFFFD") {
+			return recoded, included
+		}
 	}
 	switch {
 	case errors.Is(err, text.ErrBinary):

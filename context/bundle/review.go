@@ -10,6 +10,7 @@ import (
 
 	"chatgpt-pro/context/secrets"
 	"chatgpt-pro/internal/diff"
+	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/repo"
 )
 
@@ -27,9 +28,19 @@ func (j *job) addDiffs(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if j.commit == "" && j.Diff == "HEAD" {
+		return fault.New("repo.revision_unknown", `cannot compare with "HEAD": `+j.root+" has no commit", "leave out --diff, or name a repository with -C")
+	}
 	var secretBlobs []string
 	for _, change := range changes {
 		wasSecret := secrets.SecretPath(change.OldPath)
+		if change.OldPath != "" {
+			j.oldPaths = append(j.oldPaths, change.OldPath)
+		}
+		// Moving a file out of an excluded folder does not bring its old text along.
+		if moved := change.Path != "" && change.Path != change.OldPath; moved && (j.filter.excludes(change.OldPath) || isToolState(change.OldPath)) {
+			change.OldPath, change.Blob = "", ""
+		}
 		if wasSecret && change.Path == "" {
 			secretBlobs = append(secretBlobs, change.Blob)
 		}
@@ -177,8 +188,12 @@ func (j *job) revision() string {
 	if j.Diff == "" {
 		return ""
 	}
-	shown, _ := j.redactName(j.Diff)
-	return shown
+	return j.shown(j.Diff)
+}
+
+func (j *job) shown(typed string) string {
+	redacted, _ := j.redactName(typed)
+	return redacted
 }
 
 func (j *job) missedDiffs() []*entry {

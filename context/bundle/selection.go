@@ -1,6 +1,8 @@
 package bundle
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path"
@@ -33,16 +35,16 @@ type Selection struct {
 }
 
 // filter applies Include and Exclude.
-type filter struct{ include, exclude []pattern }
+type filter struct{ include, exclude, standing []pattern }
 
 // pattern matches a path, or any folder above it.
 type pattern struct{ typed, literal, glob string }
 
-func newFilter(root string, s Selection) (f filter, err error) {
-	if f.include, err = patterns(root, s.Include); err == nil {
-		f.exclude, err = patterns(root, s.Exclude)
-	}
-	return f, err
+func newFilter(root string, opts Options) (filter, error) {
+	include, includeErr := patterns(root, opts.Include)
+	exclude, excludeErr := patterns(root, opts.Exclude)
+	standing, err := patterns(root, opts.StandingExclude)
+	return filter{include, exclude, standing}, cmp.Or(includeErr, excludeErr, err)
 }
 
 func patterns(root string, all []string) ([]pattern, error) {
@@ -90,8 +92,15 @@ func (p pattern) matches(name string) bool {
 }
 
 func (f filter) wants(name string) bool {
-	matches := func(p pattern) bool { return p.matches(name) }
-	return (len(f.include) == 0 || slices.ContainsFunc(f.include, matches)) && !slices.ContainsFunc(f.exclude, matches)
+	return (len(f.include) == 0 || anyMatches(f.include, name)) && !f.excludes(name)
+}
+
+func (f filter) excludes(name string) bool {
+	return anyMatches(f.exclude, name) || anyMatches(f.standing, name)
+}
+
+func anyMatches(patterns []pattern, name string) bool {
+	return slices.ContainsFunc(patterns, func(p pattern) bool { return p.matches(name) })
 }
 
 // checkIncludes catches a typo before it becomes a question asked without its files.
@@ -103,6 +112,32 @@ func (f filter) checkIncludes(entries []*entry) error {
 		}
 	}
 	return nil
+}
+
+// checkExcludes catches a typo before it sends what was meant to stay.
+func (j *job) checkExcludes(ctx context.Context) error {
+	for _, p := range j.filter.exclude {
+		if slices.ContainsFunc(j.files, func(e *entry) bool { return p.matches(e.source) }) ||
+			slices.ContainsFunc(j.oldPaths, p.matches) || j.staysOutAnyway(ctx, p) {
+			continue
+		}
+		problem := fmt.Sprintf("--exclude %q matches no file that git sees", j.shown(p.typed))
+		if j.ToSend {
+			return fault.New("context.exclude_unmatched", problem,
+				"check the spelling from the repository's root, or drop it; a rule for every repository goes in the exclude setting")
+		}
+		j.unmatched = append(j.unmatched, problem)
+	}
+	return nil
+}
+
+// staysOutAnyway is true of a path such as node_modules, which exists and is ignored.
+func (j *job) staysOutAnyway(ctx context.Context, p pattern) bool {
+	if p.literal == "" {
+		return false
+	}
+	ignored, _ := j.repo.Ignores(ctx, p.literal) // a path that git cannot judge is reported
+	return ignored || isToolState(p.literal+"/")
 }
 
 // refuseNamed is the fault for a named file that cannot go in.

@@ -102,3 +102,28 @@ func TestNoTreeExceedsItsBudget(t *testing.T) {
 		require.Equal(t, cold.Manifest.ContextSHA256, warm.Manifest.ContextSHA256, "seed %d", seed)
 	}
 }
+
+func TestALinkCannotLeadTheBundleOutOfTheRepository(t *testing.T) {
+	for _, link := range []string{".devspace", ".devspace/context-bundles"} {
+		dir, outside := folder(t, nil), t.TempDir()
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, link)), 0o700))
+		require.NoError(t, os.Symlink(outside, filepath.Join(dir, link)))
+		assert.Equal(t, "repo_context.output_path_escape", refusal(t, Options{Dir: dir}))
+		written, err := os.ReadDir(outside)
+		require.NoError(t, err)
+		assert.Empty(t, written)
+	}
+}
+
+func TestABundleAndItsCacheAreOwnerOnly(t *testing.T) {
+	cacheDir := filepath.Join(t.TempDir(), "cache")
+	b := build(t, Options{Dir: folder(t, map[string]string{"a": "x"}), CacheDir: cacheDir})
+	cached, err := filepath.Glob(filepath.Join(cacheDir, "*"))
+	require.NoError(t, err)
+	require.Len(t, cached, 1)
+	for _, path := range []string{b.Dir, b.ContextPath, b.ManifestPath, b.ZipPath, cached[0]} {
+		info, err := os.Stat(path)
+		require.NoError(t, err)
+		assert.Zero(t, info.Mode().Perm()&0o077, path)
+	}
+}

@@ -39,6 +39,7 @@ type worth struct {
 	tier      tier
 	role      role
 	pointedAt bool // by the prompt, beyond doubt
+	recoded   bool // decoded, with Options.Encoding set
 	score     float64
 	hits      []hit
 }
@@ -120,9 +121,10 @@ func (j *job) uncommitted(ctx context.Context) (names []string) {
 
 // survey reads a file to judge it, and keeps none of its text.
 func (j *job) survey(e *entry, q *query) {
-	var content []byte
-	if content, e.Context.Reason = j.read(e); e.in() {
-		content, e.Context.Reason = j.decode(content)
+	var raw, content []byte
+	if raw, e.Context.Reason = j.read(e); e.in() {
+		content, e.Context.Reason = j.decode(raw)
+		e.recoded = j.encoding != nil && !bytes.Equal(raw, content)
 	}
 	if e.in() {
 		e.Lines, e.role, e.hits = countLines(content), roleOf(e.source, content), q.search(e.source, content)

@@ -57,11 +57,10 @@ func (s *Service) BundleOptions(selection bundle.Selection) bundle.Options {
 	if len(selection.Include) == 0 {
 		selection.Include = settings.Include
 	}
-	selection.Exclude = slices.Concat(settings.Exclude, selection.Exclude)
 	selection.Budget, selection.Encoding = cmp.Or(selection.Budget, int(settings.Budget)), cmp.Or(selection.Encoding, settings.Encoding)
 	selection.BlockSecrets = selection.BlockSecrets || settings.Secrets == "block"
 	return bundle.Options{
-		Dir: s.Root, Gate: s.Gate, Selection: selection, CacheDir: filepath.Join(settings.Home, "cache"),
+		Dir: s.Root, Gate: s.Gate, Selection: selection, StandingExclude: settings.Exclude, CacheDir: filepath.Join(settings.Home, "cache"),
 		MaxFileBytes: settings.MaxFileBytes, MaxTotalBytes: settings.MaxTotalBytes,
 	}
 }
@@ -73,7 +72,8 @@ func (s *Service) packRepository(ctx context.Context, run *runs.Run, p *parcel, 
 		return err
 	}
 	options := s.BundleOptions(selection)
-	options.NoZip, options.Prompt, options.Given, options.Remember = true, p.sections[0], known.Files, true
+	options.NoZip, options.ToSend, options.Remember = true, true, true
+	options.Prompt, options.Given = p.sections[0], known.Files
 	built, err := bundle.Build(ctx, options)
 	if err != nil {
 		return err
