@@ -71,6 +71,11 @@ func TestQueuedChangesAreRemadeWhenTheRoomMoves(t *testing.T) {
 	rig.Run("rooms", "new", "--alias=main").OK()
 	assert.Equal(t, "full", queued.Wait().OK().Receipt().RepoContext.Sent)
 	assert.Contains(t, string(rig.Site.Received()[1].Files[0].Data), "func main() {}")
+
+	assert.Empty(t, wouldSend(rig))
+	rig.Write("README.md", "# Ledger\n")
+	assert.Equal(t, "changes", rig.Ask(withContext("--manual", "q")...).RepoContext.Sent)
+	assert.Contains(t, wouldSend(rig), "func main() {}", "nobody knows whether changes carried by hand arrived")
 }
 
 func TestConfirmationIsAQuestionAtATerminal(t *testing.T) {
@@ -120,4 +125,12 @@ func TestSelectionFlags(t *testing.T) {
 	shown := rig.Run("call", "--dry-run", "--diff=HEAD", "Review this.").OK().Stdout
 	assert.Contains(t, shown, "Nothing was sent")
 	assert.NoDirExists(t, filepath.Join(rig.Repo, ".devspace", "runs"))
+}
+
+func TestContextCarriedByHandIsNotTakenAsGiven(t *testing.T) {
+	t.Parallel()
+	rig := testbed.Offline(t)
+	id := rig.Ask(withContext("--manual", "q")...).RunID
+	completeWith(rig, "So.", id, "--conversation-url=https://chatgpt.com/c/11111111-2222-3333-4444-555555555555").OK()
+	assert.Contains(t, wouldSend(rig), "func main() {}")
 }

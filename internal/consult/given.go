@@ -77,12 +77,22 @@ func (d *driver) recordGiven() {
 	if _, err := os.Stat(pending); err != nil {
 		return
 	}
-	if err := errors.Join(store.MkdirAll(filepath.Dir(final)), os.Rename(pending, final)); err != nil {
+	if err := errors.Join(store.MkdirAll(filepath.Dir(final)), store.Rename(pending, final)); err != nil {
 		d.forgetGiven()
 	}
 }
 
 func (d *driver) forgetGiven() { _ = os.Remove(d.givenPath(d.run.Run)) }
+
+// dropPending keeps the run's context from becoming the conversation's.
+func (d *driver) dropPending() { _ = os.Remove(d.pendingPath(d.run.Run)) }
+
+// doubtGiven is for context that may or may not have arrived, after which no diff has a sure base.
+func (d *driver) doubtGiven() {
+	if d.run.Work.Context != nil && d.run.RepoContext.Sent != "nothing" && !d.run.Upload.OK {
+		d.forgetGiven()
+	}
+}
 
 // closeGiven tidies after a final run. If there is any doubt that ChatGPT had the context, the next call sends everything.
 func (d *driver) closeGiven() {
@@ -90,7 +100,7 @@ func (d *driver) closeGiven() {
 	if !run.State.Final() || run.Work.Context == nil {
 		return
 	}
-	_ = os.Remove(d.pendingPath(run.Run))
+	d.dropPending()
 	unseen := len(d.attachedNames()) > 0 && !run.Upload.OK
 	if run.Sent != "no" && (run.State == runs.Failed || unseen) {
 		d.forgetGiven()

@@ -26,6 +26,9 @@ func (s *Service) Manual(ctx context.Context, request Request) (*runs.Run, error
 	// The claim keeps other callers from reaping the run while it is still prepared.
 	defer claim.Release()
 	claim.SetQueued(false)
+	d := s.drive(claim, Patience{})
+	d.dropPending()
+	d.doubtGiven()
 	if claim.Manual, err = s.directions(claim.Run); err != nil {
 		return nil, err
 	}
@@ -101,12 +104,14 @@ func (s *Service) Complete(ctx context.Context, id, answer, address string) (*ru
 		return nil, err
 	}
 	d, usedBrowser := s.drive(claim, Patience{}), claim.Origin != runs.ByHand
+	d.dropPending() // a pasted answer does not show what was attached
 	// A run that drove the browser has already bound the conversation that it knows.
 	if address = cmp.Or(address, claim.Room.ConversationURL); address != "" && (!usedBrowser || address != claim.Room.ConversationURL) {
 		if err := d.bind(ctx, address); err != nil {
 			return nil, err
 		}
 	}
+	d.doubtGiven()
 	if address == "" && claim.Room.Alias != "" && claim.Room.ThreadMode != Fresh {
 		d.warn("no --conversation-url was given, so the room does not lead to this conversation; chatgpt-pro rooms rebind moves it there")
 	}
