@@ -88,20 +88,46 @@ func (p *parcel) label(path string) string {
 	return filepath.Base(path)
 }
 
-// scanFile checks a file's content, the name that it goes by, and where it really is.
+// scanFile checks a file's label, and its content under each of its names, since some rules go by the name.
 func (p *parcel) scanFile(path, label string, data []byte) {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
+	shown, found := p.gate.Redact("a file's name", []byte(label))
+	for _, name := range p.namesOf(path) {
+		for _, finding := range p.gate.ScanPath(name) {
+			redacted, _ := p.gate.Redact("a file's name", []byte(name))
+			finding.File = string(redacted)
+			found = append(found, finding)
+		}
+		for _, finding := range p.gate.Scan(name, data) {
+			finding.File = string(shown)
+			found = append(found, finding)
+		}
 	}
-	if relative, err := filepath.Rel(p.root, path); err == nil && filepath.IsLocal(relative) {
-		path = relative
+	seen := map[secrets.Finding]bool{}
+	for _, finding := range found {
+		if !seen[finding] {
+			seen[finding], p.findings = true, append(p.findings, finding)
+		}
 	}
-	shown, inName := p.gate.Redact("a file's name", []byte(label))
-	p.findings = slices.Concat(p.findings, inName, p.gate.ScanPath(filepath.ToSlash(path)), p.gate.Scan(string(shown), data))
+}
+
+// namesOf returns where a file really is and, for a link, where the link is: from the root, if they are below it.
+func (p *parcel) namesOf(path string) (names []string) {
+	dir, _ := filepath.EvalSymlinks(filepath.Dir(path))
+	target, _ := filepath.EvalSymlinks(path) // a pipe has none
+	for _, name := range []string{cmp.Or(target, path), filepath.Join(cmp.Or(dir, filepath.Dir(path)), filepath.Base(path))} {
+		if relative, err := filepath.Rel(p.root, name); err == nil && filepath.IsLocal(relative) {
+			name = relative
+		}
+		names = append(names, filepath.ToSlash(name))
+	}
+	return slices.Compact(names)
 }
 
 func (p *parcel) inline(path, label, content string) {
 	p.scanFile(path, label, []byte(content))
+	if strings.TrimSpace(content) == "" {
+		p.warnings = append(p.warnings, label+" is empty, so it adds no context")
+	}
 	p.sections = append(p.sections, "## Context: "+strings.Join(strings.Fields(label), " ")+"\n\n"+text.Fenced(content))
 }
 
