@@ -29,8 +29,19 @@ func compare(oldText, newText string) hunks {
 	if !found {
 		middle = hunks{chunk{format.Delete, oldText}, chunk{format.Add, newText}}
 	}
-	all := slices.Concat(hunks{chunk{format.Equal, head}}, middle, hunks{chunk{format.Equal, tail}})
-	return slices.DeleteFunc(all, func(c format.Chunk) bool { return c.Content() == "" })
+	return joined(slices.Concat(hunks{chunk{format.Equal, head}}, middle, hunks{chunk{format.Equal, tail}}))
+}
+
+// joined drops empty chunks and joins neighbours of one kind. go-git would take context from each of them.
+func joined(chunks hunks) (all hunks) {
+	for _, c := range chunks {
+		if last := len(all) - 1; last >= 0 && all[last].Type() == c.Type() {
+			all[last] = chunk{c.Type(), all[last].Content() + c.Content()}
+		} else if c.Content() != "" {
+			all = append(all, c)
+		}
+	}
+	return all
 }
 
 // search drops a result that ran out of time, because it would differ from run to run.

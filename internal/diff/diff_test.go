@@ -117,3 +117,8 @@ func TestLongTexts(t *testing.T) {
 		edit{"c", "c", numbered("old", 20), numbered("new", 70_000)}, // more distinct lines than UTF-16 has units
 	)
 }
+
+func TestAnInsertionHasThreeLinesOfContext(t *testing.T) {
+	const rest = "1\n2\n3\n4\n5\n"
+	assert.Equal(t, "diff --git a/f b/f\n--- a/f\n+++ b/f\n@@ -1,3 +1,4 @@\n+new\n 1\n 2\n 3\n", string(Unified("f", "f", []byte(rest), []byte("new\n"+rest))))
+}
