@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"chatgpt-pro/internal/fault"
 )
@@ -75,12 +77,10 @@ func (h hunk) unterminated() bool {
 
 // locate finds a hunk at or after line from. A unified hunk that is not where it says must fit in one place only.
 func (f File) locate(h hunk, keys []string, from, stated int) (at int, problem string) {
-	for _, anchor := range h.anchors {
-		found := slices.IndexFunc(keys[from:], func(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), anchor) })
-		if found < 0 {
-			return 0, "names a line after @@ that is not there"
+	for depth, anchor := range h.anchors {
+		if from, problem = findAnchor(keys, from, anchor, depth > 0); problem != "" {
+			return 0, problem
 		}
-		from += found
 	}
 	var want []string
 	for _, l := range h.lines {
@@ -110,6 +110,32 @@ func (f File) locate(h hunk, keys []string, from, stated int) (at int, problem s
 		return 0, "does not match the file"
 	}
 	return at, ""
+}
+
+// findAnchor returns the first line, at or after from, that is the anchor. Failing that, the anchor may be the first whole
+// words of a line: of the only such line in the file or, if it is nested in another anchor, of the next.
+func findAnchor(keys []string, from int, anchor string, nested bool) (at int, problem string) {
+	if found := slices.IndexFunc(keys[from:], func(text string) bool { return strings.TrimSpace(text) == anchor }); found >= 0 {
+		return from + found, ""
+	}
+	last, _ := utf8.DecodeLastRuneInString(anchor)
+	begins := func(text string) bool {
+		rest, ok := strings.CutPrefix(strings.TrimSpace(text), anchor)
+		next, _ := utf8.DecodeRuneInString(rest)
+		return ok && (!inWord(last) || !inWord(next))
+	}
+	found := slices.IndexFunc(keys[from:], begins)
+	if found < 0 {
+		return 0, "names a line after @@ that is not there"
+	}
+	if at = from + found; !nested && (slices.ContainsFunc(keys[:at], begins) || slices.ContainsFunc(keys[at+1:], begins)) {
+		return 0, "names after @@ the beginning of several lines; give the whole line"
+	}
+	return at, ""
+}
+
+func inWord(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-$", r)
 }
 
 // rewrite appends the hunk's result to out, and returns the index of the first old line after it.

@@ -1,11 +1,18 @@
 package patch
 
-import "strings"
+import (
+	"strings"
+
+	"chatgpt-pro/internal/lazy"
+)
 
 const (
 	begin = "*** Begin Patch"
 	end   = "*** End Patch"
 )
+
+// Models sometimes write a unified diff's header here. It names no line.
+var lineNumbers = lazy.Regexp(`^-\d+(,\d+)? \+\d+`)
 
 func parseEnvelope(text string) ([]File, error) {
 	lines := strings.Split(strings.TrimSpace(text), "\n")
@@ -67,7 +74,7 @@ func (f *File) take(text string) bool {
 	h := &f.hunks[len(f.hunks)-1]
 	switch {
 	case opens:
-		if anchor = strings.TrimSpace(anchor); anchor != "" && !strings.HasPrefix(anchor, "-") {
+		if anchor = strings.TrimSpace(anchor); anchor != "" && !lineNumbers().MatchString(anchor) {
 			h.anchors = append(h.anchors, anchor)
 		}
 	case text == "*** End of File":

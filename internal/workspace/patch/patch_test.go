@@ -41,6 +41,11 @@ var applies = map[string]struct{ patch, old, want string }{
 	"delete section":     {envelope("*** Delete File: f\n"), "a\n", ""},
 	"hunks in order":     {update("@@\n-a\n+1\n@@\n-a\n+2\n"), "a\na\na\n", "1\n2\na\n"},
 	"anchor":             {update("@@ two\n-a\n+2\n"), "one\na\ntwo\na\n", "one\na\ntwo\n2\n"},
+	"anchor is whole":    {update("@@ [a]\n-x\n+2\n"), "[a] b\nx\n[a]\nx\n", "[a] b\nx\n[a]\n2\n"},
+	"anchor's words":     {update("@@ func Do\n-x\n+2\n"), "func DoAll() {\nx\nfunc Do() {\nx\n", "func DoAll() {\nx\nfunc Do() {\n2\n"},
+	"nested anchors":     {update("@@ class B\n@@ def f\n-x\n+2\n"), "class A:\n def f():\nx\nclass B:\n def f():\nx\n", "class A:\n def f():\nx\nclass B:\n def f():\n2\n"},
+	"anchor with a dash": {update("@@ - b\n-x\n+2\n"), "- a\nx\n- b\nx\n", "- a\nx\n- b\n2\n"},
+	"numbers, no anchor": {update("@@ -7,1 +7,1 @@\n-x\n+2\n"), "x\n", "2\n"},
 	"end of file":        {update("@@\n-a\n+2\n*** End of File\n"), "a\na\n", "a\n2\n"},
 	"append":             {update("@@\n+b\n"), "a", "a\nb"},
 	"bare blank context": {update("@@\n a\n\n\n-b\n"), "a\n\n\nb\n", "a\n\n\n"},
@@ -89,6 +94,7 @@ func TestMismatch(t *testing.T) {
 		{change, "a\nprivate\n"}, {change, ""}, {change, "private\na\nb\na\nb\n"}, {change, "a\nb\n\x00"},
 		{update("@@ absent\n-private\n"), "private\n"}, {envelope("*** Add File: f\n+a\n"), "private"},
 		{"--- a/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n", "a\nprivate\n"},
+		{update("@@ func Do\n-x\n"), "func DoAll() {\nx\n"}, {update("@@ def f\n-x\n"), "def f(a):\nx\ndef f(private):\nx\n"},
 	} {
 		files, err := Parse(c[0])
 		require.NoError(t, err)
