@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"chatgpt-pro/context/secrets"
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/store"
 	"chatgpt-pro/internal/tasks"
 	"chatgpt-pro/internal/testbed"
 	"chatgpt-pro/internal/workspace"
@@ -69,8 +71,10 @@ func TestTasksKeepArtifactsAndNoticeTampering(t *testing.T) {
 	} {
 		complete(path).fails(code)
 	}
-	assert.NotContains(t, complete("report.md").ok().text, secret)
-	assert.Contains(t, host.call("bridge_fetch_result_artifact", task).ok().text, `"file_changed": false`)
+	completed := complete("report.md").ok().text
+	assert.NotContains(t, completed, secret)
+	rig.Write("report.md", filler+"ghp_"+digestLike(37)[1:])
+	assert.Contains(t, host.call("bridge_fetch_result_artifact", task).ok().text, `"file_changed": false`, "another secret makes no difference that a client could see")
 
 	rig.Write("report.md", "edited")
 	var whole string
@@ -83,6 +87,7 @@ func TestTasksKeepArtifactsAndNoticeTampering(t *testing.T) {
 		whole, offset, more = whole+page.Content, page.NextOffset, page.NextOffset > 0
 	}
 	assert.True(t, strings.HasPrefix(whole, filler) && !strings.Contains(whole, secret))
+	assert.Contains(t, completed, store.Hash([]byte(whole)), "the hash is of what is shown, or it would confirm a guess")
 
 	tamper := func(pattern, from, to string) {
 		found, _ := filepath.Glob(filepath.Join(rig.Home, "projects", "*", "tasks", pattern))
@@ -93,6 +98,7 @@ func TestTasksKeepArtifactsAndNoticeTampering(t *testing.T) {
 	host.call("bridge_fetch_result_artifact", task).fails("task.artifact_altered")
 	tamper("*.json", "Original", "Forged")
 	host.call("bridge_get_task", task).fails("task.altered")
+	assert.Contains(t, host.call("bridge_list_tasks", toolArgs{}).ok().text, id+": task.altered")
 }
 
 // digestLike returns letters and digits varied enough to pass for a token.
@@ -145,4 +151,42 @@ func TestTasksListResultsReceiptsAndSessions(t *testing.T) {
 	sessions, err := tasks.ListSessions(ctx, w, tasks.ListArgs{Status: "running"})
 	require.NoError(t, err)
 	assert.Len(t, sessions.Sessions, 1)
+}
+
+func TestReadingTheLedgerWritesNothing(t *testing.T) {
+	t.Parallel()
+	rig := testbed.Offline(t)
+	createTask(rig.OtherRepo(), "Another project's.")
+	rig.Run("workspace", "add", "--name=ledger").OK()
+	settings := rig.Read(rig.Repo, ".git", "config")
+	rig.Run("workspace", "log").OK()
+	assert.Empty(t, rig.Run("tasks", "list").OK().Field("tasks"))
+	server := startWorkspaceServer(t, rig, "serve")
+	for _, list := range []string{"tasks", "results", "receipts", "sessions"} {
+		server.expect(http.StatusOK, `"`+list+`":[]`, "/bridge_list_"+list, "{}")
+	}
+	for route, id := range map[string]string{"get_task": "task", "fetch_result": "task", "fetch_result_artifact": "task", "get_receipt": "receipt", "get_session": "session"} {
+		server.expect(http.StatusNotFound, "not_found", "/bridge_"+route, `{"`+id+`_id":"x"}`)
+	}
+	assert.NoDirExists(t, filepath.Join(rig.Repo, ".devspace"))
+	assert.Equal(t, settings, rig.Read(rig.Repo, ".git", "config"))
+}
+
+func TestReceiptsShowNoOtherWorkspacesFiles(t *testing.T) {
+	t.Parallel()
+	rig := testbed.Offline(t)
+	rig.Run("workspace", "add", "--name=all", "--allow=write").OK()
+	rig.Run("workspace", "add", "--name=docs", "--path", filepath.Dir(rig.Write("docs/a.md", "a"))).OK()
+	server := startWorkspaceServer(t, rig, "serve")
+	_, reply := server.request("/edit_file", `{"path":"README.md","old_text":"accounts","new_text":"books"}`)
+	var receipt tasks.ReceiptArgs
+	require.NoError(t, json.Unmarshal([]byte(reply), &receipt))
+	named := `{"receipt_id":"` + receipt.ReceiptID + `"}`
+	server.expect(http.StatusOK, "Keeps books.", "/bridge_get_receipt", named)
+	server.expect(http.StatusOK, "docs", "/switch_workspace", `{"name":"docs"}`)
+	server.expect(http.StatusBadRequest, "receipt.other_workspace", "/bridge_get_receipt", named)
+	server.expect(http.StatusOK, `"receipts":[]`, "/bridge_list_receipts", "{}")
+
+	require.NoError(t, os.RemoveAll(filepath.Join(rig.Repo, "docs")))
+	server.expect(http.StatusBadRequest, "workspace remove", "/list_files", "{}")
 }

@@ -2,6 +2,7 @@
 package ledger
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -20,7 +21,11 @@ import (
 	"chatgpt-pro/rooms"
 )
 
-const purpose = "ledger receipt"
+const (
+	purpose = "ledger receipt"
+	// noProject is not a valid id, so nothing is ever kept under it.
+	noProject = "-"
+)
 
 // Receipt records one event. All of it may be shown to a client, so it holds no unredacted text.
 type Receipt struct {
@@ -60,6 +65,15 @@ func Open(home, dir string) (*Ledger, error) {
 		return nil, err
 	}
 	return Of(home, project.Project().ID), nil
+}
+
+// Peek is Open for reading, and writes nothing. A project that has no id yet has an empty ledger.
+func Peek(home, dir string) (*Ledger, error) {
+	project, err := rooms.Peek(home, dir)
+	if err != nil {
+		return nil, err
+	}
+	return Of(home, cmp.Or(project.Project().ID, noProject)), nil
 }
 
 // Of returns a known project's ledger.

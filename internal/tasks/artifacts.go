@@ -13,7 +13,6 @@ import (
 
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/store"
-	"chatgpt-pro/internal/text"
 	"chatgpt-pro/internal/workspace"
 )
 
@@ -26,7 +25,7 @@ type TaskFile struct {
 	Bytes int    `json:"bytes,omitempty" jsonschema:"Ignored: an artifact's size is measured."`
 }
 
-// TaskArtifact is a file as it was when its task ended.
+// TaskArtifact is a file as it was when its task ended. Bytes and SHA256 are of the kept copy, which is redacted.
 type TaskArtifact struct {
 	Path   string `json:"path"`
 	Role   string `json:"role"`
@@ -73,19 +72,16 @@ func readArtifacts(ctx context.Context, w *workspace.Workspace, given []TaskFile
 		if err != nil {
 			return nil, nil, err
 		}
-		content, err := readFile(w, name)
+		content, err := readRedacted(w, name)
 		if err != nil {
 			return nil, nil, err
 		}
-		if _, err := text.Decode(content); err != nil {
-			return nil, nil, fault.Wrap(err, "task.invalid", "the artifact "+name+" is not text", "name it in the summary instead")
-		}
-		artifacts, contents = append(artifacts, TaskArtifact{file.Path, file.Role, len(content), digest(content)}), append(contents, content)
+		artifacts, contents = append(artifacts, TaskArtifact{file.Path, file.Role, len(content), store.Hash(content)}), append(contents, content)
 	}
 	return artifacts, contents, nil
 }
 
-func readFile(w *workspace.Workspace, name string) ([]byte, error) {
+func readRedacted(w *workspace.Workspace, name string) ([]byte, error) {
 	// Opening a pipe would wait for a writer.
 	if info, err := w.Root.Stat(name); err != nil || !info.Mode().IsRegular() {
 		return nil, workspace.Invisible(name)
@@ -99,14 +95,18 @@ func readFile(w *workspace.Workspace, name string) ([]byte, error) {
 	if len(content) > maxArtifactBytes {
 		return nil, fault.New("task.too_large", "the artifact "+name+" is over 1 MiB", "name it in the summary instead")
 	}
-	return content, err
+	disclosed, notText := w.Disclose(name, content)
+	if err = cmp.Or(err, notText); err != nil {
+		return nil, fault.Wrap(err, "task.invalid", "the artifact "+name+" cannot be read as text", "name it in the summary instead")
+	}
+	return disclosed.Bytes, nil
 }
 
 func (b book) copyPath(sha256 string) string { return b.path(filepath.Join("artifacts", sha256)) }
 
 func (b book) keepCopies(contents [][]byte) error {
 	for _, content := range contents {
-		if err := store.Save(b.copyPath(digest(content)), content); err != nil {
+		if err := store.Save(b.copyPath(store.Hash(content)), content); err != nil {
 			return err
 		}
 	}
@@ -131,7 +131,7 @@ type TaskArtifactPage struct {
 
 // FetchArtifact returns an artifact as it was when its task ended, checked against the signed hash.
 func FetchArtifact(ctx context.Context, w *workspace.Workspace, args ArtifactArgs) (reply TaskArtifactPage, err error) {
-	b, err := openBook(w)
+	b, err := peekBook(w)
 	if err != nil {
 		return reply, err
 	}
@@ -150,17 +150,17 @@ func FetchArtifact(ctx context.Context, w *workspace.Workspace, args ArtifactArg
 		return reply, err
 	}
 	content, err := os.ReadFile(b.copyPath(artifact.SHA256))
-	if err != nil || digest(content) != artifact.SHA256 {
+	if err != nil || store.Hash(content) != artifact.SHA256 {
 		return reply, fault.New("task.artifact_altered", "the kept copy of "+artifact.Path+" is gone, or does not match its signed hash", "do not rely on it; read the file itself")
 	}
-	decoded, err := text.Decode(content)
+	// A secret that was allowed when the copy was made may no longer be.
+	kept, err := w.Disclose(name, content)
 	if err != nil {
 		return reply, err
 	}
-	current, err := readFile(w, name)
-	reply = TaskArtifactPage{Artifact: artifact, FileChanged: err != nil || digest(current) != artifact.SHA256}
-	// The whole text is redacted first, or a secret could be fetched in halves.
-	reply.Content, reply.NextOffset, err = textPage(w.Redact(name, string(decoded)), args.Offset)
+	current, err := readRedacted(w, name)
+	reply = TaskArtifactPage{Artifact: artifact, FileChanged: err != nil || store.Hash(current) != artifact.SHA256}
+	reply.Content, reply.NextOffset, err = textPage(string(kept.Text), args.Offset)
 	return reply, err
 }
 

@@ -64,7 +64,7 @@ func Create(ctx context.Context, w *workspace.Workspace, args CreateArgs) (TaskR
 
 // Get returns a task.
 func Get(_ context.Context, w *workspace.Workspace, args TaskArgs) (TaskReply, error) {
-	b, err := openBook(w)
+	b, err := peekBook(w)
 	if err != nil {
 		return TaskReply{}, err
 	}
@@ -99,7 +99,7 @@ func List(_ context.Context, w *workspace.Workspace, args ListArgs) (TaskList, e
 }
 
 func list(w *workspace.Workspace, offset int, keep func(Task) bool) (listed TaskList, err error) {
-	b, err := openBook(w)
+	b, err := peekBook(w)
 	if err != nil {
 		return listed, err
 	}

@@ -35,12 +35,12 @@ type ReceiptList struct {
 
 // ListReceipts returns the project's receipts, each checked against its signature.
 func ListReceipts(_ context.Context, w *workspace.Workspace, args ReceiptListArgs) (ReceiptList, error) {
-	b, err := openBook(w)
+	b, err := peekBook(w)
 	if err != nil {
 		return ReceiptList{}, err
 	}
 	found, err := b.List(args.Offset+pageLength+1, func(r ledger.Receipt) bool {
-		return (args.Kind == "" || r.Kind == args.Kind) && (args.TaskID == "" || r.TaskID == args.TaskID)
+		return !ofAnotherFolder(w, r) && (args.Kind == "" || r.Kind == args.Kind) && (args.TaskID == "" || r.TaskID == args.TaskID)
 	})
 	if err != nil {
 		return ReceiptList{}, err
@@ -51,6 +51,12 @@ func ListReceipts(_ context.Context, w *workspace.Workspace, args ReceiptListArg
 		listed.Receipts = append(listed.Receipts, ReceiptBrief{r.ID, r.Kind, r.TaskID, r.CreatedAt, opening(w.Redact("", r.Summary))})
 	}
 	return listed, err
+}
+
+// ofAnotherFolder reports a change made in another workspace of the project. Its diff may show files that this one cannot see.
+func ofAnotherFolder(w *workspace.Workspace, receipt ledger.Receipt) bool {
+	folder, isChange := receipt.Data["folder"]
+	return isChange && folder != w.FolderID()
 }
 
 // ReceiptArgs names a receipt.
@@ -67,11 +73,14 @@ type ReceiptReply struct {
 
 // GetReceipt returns a receipt.
 func GetReceipt(_ context.Context, w *workspace.Workspace, args ReceiptArgs) (reply ReceiptReply, err error) {
-	b, err := openBook(w)
+	b, err := peekBook(w)
 	if err != nil {
 		return reply, err
 	}
-	if reply.Receipt, err = b.Get(args.ReceiptID); !fits(reply.Receipt.Data) {
+	if reply.Receipt, err = b.Get(args.ReceiptID); ofAnotherFolder(w, reply.Receipt) {
+		return ReceiptReply{}, fault.New("receipt.other_workspace", args.ReceiptID+" was made in another workspace", "switch to that workspace")
+	}
+	if !fits(reply.Receipt.Data) {
 		reply.Receipt.Data, reply.DataOmitted = nil, true
 	}
 	reply.Receipt.Summary = w.Redact("", reply.Receipt.Summary)
@@ -113,7 +122,7 @@ func ListSessions(_ context.Context, w *workspace.Workspace, args ListArgs) (lis
 	if err := checkChoice("status", args.Status, preview, running, Done, Blocked); err != nil {
 		return listed, err
 	}
-	b, err := openBook(w)
+	b, err := peekBook(w)
 	if err != nil {
 		return listed, err
 	}
@@ -142,7 +151,7 @@ type ConsultSessionReply struct {
 
 // GetSession returns one of the project's runs. Another project's is not told apart from none.
 func GetSession(_ context.Context, w *workspace.Workspace, args SessionArgs) (ConsultSessionReply, error) {
-	b, err := openBook(w)
+	b, err := peekBook(w)
 	if err != nil {
 		return ConsultSessionReply{}, err
 	}

@@ -109,7 +109,7 @@ func redactAll(w *workspace.Workspace, texts []string) []string {
 
 // FetchResult returns a finished task's result, from its signed receipt.
 func FetchResult(_ context.Context, w *workspace.Workspace, args TaskArgs) (TaskResultReply, error) {
-	b, err := openBook(w)
+	b, err := peekBook(w)
 	if err != nil {
 		return TaskResultReply{}, err
 	}

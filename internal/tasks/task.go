@@ -3,7 +3,6 @@ package tasks
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -65,10 +64,8 @@ type seal struct {
 
 func (t Task) seal() seal {
 	content, _ := json.Marshal([]any{t.ID, t.Title, t.Prompt, t.RepoID, t.Files})
-	return seal{digest(content)}
+	return seal{store.Hash(content)}
 }
-
-func digest(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
 
 type storedTask struct {
 	SchemaVersion int `json:"schemaVersion"`
@@ -80,6 +77,12 @@ type book struct{ *ledger.Ledger }
 
 func openBook(w *workspace.Workspace) (book, error) {
 	receipts, err := w.Ledger()
+	return book{receipts}, err
+}
+
+// peekBook is openBook for reading.
+func peekBook(w *workspace.Workspace) (book, error) {
+	receipts, err := w.PeekLedger()
 	return book{receipts}, err
 }
 
@@ -157,7 +160,7 @@ func (b book) all(keep func(Task) bool) (found []TaskBrief, skipped []string, er
 		if !ok || !ledger.ValidID(id) {
 			continue
 		}
-		if task, err := b.read(id); err != nil {
+		if task, err := b.load(id); err != nil {
 			skipped = append(skipped, id+": "+fault.From(err).Code)
 		} else if keep(task) {
 			found = append(found, task.TaskBrief)

@@ -114,20 +114,25 @@ func checkFolder(home, folder string) (string, error) {
 	if info, statErr := os.Stat(resolved); err != nil || statErr != nil || !info.IsDir() {
 		return refuse("is not a folder")
 	}
-	if resolvedHome, err := filepath.EvalSymlinks(home); err == nil {
-		home = resolvedHome
-	}
-	within := func(outer, inner string) bool {
-		relative, err := filepath.Rel(outer, inner)
-		return err == nil && filepath.IsLocal(relative)
-	}
-	if user, _ := os.UserHomeDir(); within(resolved, home) || within(home, resolved) || within(resolved, user) {
+	user, _ := os.UserHomeDir()
+	if home, user = followed(home), followed(user); store.Within(resolved, home) || store.Within(home, resolved) || store.Within(resolved, user) {
 		return refuse("would expose your home folder, or the login that chatgpt-pro keeps")
 	}
-	if Hidden(filepath.Base(resolved)) {
-		return refuse("is a hidden or secret-like folder")
+	if Hidden(filepath.ToSlash(resolved)) {
+		return refuse("is, or is inside, a hidden or secret-like folder")
 	}
 	return resolved, nil
+}
+
+// followed resolves the links in the part of a path that exists.
+func followed(name string) string {
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(name); parent != name {
+		return filepath.Join(followed(parent), filepath.Base(name))
+	}
+	return name
 }
 
 // Remove forgets a workspace, and leaves its folder alone.

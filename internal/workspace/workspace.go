@@ -18,6 +18,7 @@ import (
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/ledger"
 	"chatgpt-pro/internal/repo"
+	"chatgpt-pro/internal/store"
 )
 
 // Workspace is an open workspace. Every file is reached through Root, after Resolve.
@@ -34,6 +35,9 @@ type Workspace struct {
 // Open opens a registered workspace.
 func Open(home string, entry Entry, gate *secrets.Gate) (*Workspace, error) {
 	repository, err := repo.Open(entry.Path)
+	if fault.Is(err, "repo.dir_missing") {
+		return nil, fault.New("workspace.path_invalid", "the folder of the workspace "+entry.Name+" is gone", "the user runs chatgpt-pro workspace remove, or adds it again")
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -52,14 +56,14 @@ func Open(home string, entry Entry, gate *secrets.Gate) (*Workspace, error) {
 // Close releases the folder.
 func (w *Workspace) Close() { _ = w.Root.Close() }
 
-// Ledger returns the signed receipts of the workspace's project.
+// Ledger returns the signed receipts of the workspace's project, to add to.
 func (w *Workspace) Ledger() (*ledger.Ledger, error) { return ledger.Open(w.Home, w.Repo.Root) }
 
-// Redact passes text that is about to leave through the gate.
-func (w *Workspace) Redact(name, text string) string {
-	redacted, _ := w.Gate.Redact(name, []byte(text))
-	return string(redacted)
-}
+// PeekLedger is Ledger for reading, and leaves no trace in the repository.
+func (w *Workspace) PeekLedger() (*ledger.Ledger, error) { return ledger.Peek(w.Home, w.Repo.Root) }
+
+// FolderID stands for the folder in the receipts of its changes, since a project's workspaces share one ledger.
+func (w *Workspace) FolderID() string { return store.Hash([]byte(w.Path)) }
 
 // Hidden reports whether a path's name alone puts it out of every tool's sight.
 func Hidden(slashPath string) bool {

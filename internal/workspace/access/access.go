@@ -4,9 +4,7 @@ package access
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"crypto/subtle"
-	"encoding/hex"
 	"errors"
 	"io/fs"
 	"net/url"
@@ -51,14 +49,9 @@ func update(ctx context.Context, home string, change func(*Access)) (access Acce
 	return access, err
 }
 
-func hash(token string) string {
-	sum := sha256.Sum256([]byte(token))
-	return hex.EncodeToString(sum[:])
-}
-
 // Matches reports whether token is the one issued, in a time that tells nothing of it.
 func (a Access) Matches(token string) bool {
-	return subtle.ConstantTimeCompare([]byte(hash(token)), []byte(a.TokenSHA256)) == 1
+	return subtle.ConstantTimeCompare([]byte(store.Hash([]byte(token))), []byte(a.TokenSHA256)) == 1
 }
 
 // Expired reports whether the token's time is over.
@@ -73,7 +66,9 @@ func Renew(ctx context.Context, home string, lifetime time.Duration) (string, Ac
 		return "", Access{}, fault.New("input.invalid", "a token's lifetime must be more than zero", "write it like --ttl 24h")
 	}
 	token := rand.Text() + rand.Text()
-	access, err := update(ctx, home, func(a *Access) { a.TokenSHA256, a.ExpiresAt = hash(token), time.Now().Add(lifetime).UTC() })
+	access, err := update(ctx, home, func(a *Access) {
+		a.TokenSHA256, a.ExpiresAt = store.Hash([]byte(token)), time.Now().Add(lifetime).UTC()
+	})
 	return token, access, err
 }
 

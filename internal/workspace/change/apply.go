@@ -31,7 +31,7 @@ type journal struct {
 
 func newWriter(w *workspace.Workspace) (*writer, error) {
 	receipts, err := w.Ledger()
-	return &writer{Workspace: w, receipts: receipts, folder: digest(w.Path)}, err
+	return &writer{Workspace: w, receipts: receipts, folder: w.FolderID()}, err
 }
 
 func exclusively[T any](ctx context.Context, w *workspace.Workspace, work func(*writer) (T, error)) (result T, err error) {

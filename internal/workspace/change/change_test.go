@@ -18,6 +18,7 @@ import (
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/store"
 	"chatgpt-pro/internal/workspace"
+	"chatgpt-pro/internal/workspace/read"
 )
 
 const threeFiles = "*** Begin Patch\n*** Update File: a\n@@\n-one\n+ONE\n*** Add File: new/dir/c\n+three\n*** Delete File: b\n*** End Patch\n"
@@ -123,13 +124,13 @@ func TestStaleWorkIsRefused(t *testing.T) {
 	args := ApplyArgs{ReceiptID: must(Preview(ctx, p.w, PreviewArgs{Patch: threeFiles})).ReceiptID}
 	p.put("b", "changed\n")
 	assert.Equal(t, "workspace.conflict", code(Apply(ctx, p.w, args)))
-	assert.Equal(t, "workspace.conflict", code(Write(ctx, p.w, WriteArgs{"b", "x", digest("two\n")})))
+	assert.Equal(t, "workspace.conflict", code(Write(ctx, p.w, WriteArgs{"b", "x", store.Hash([]byte("two\n"))})))
 	p.put("b", "two\n")
 	p.git("commit", "-qm", "next", "--allow-empty")
 	assert.Equal(t, "workspace.head_moved", code(Apply(ctx, p.w, args)))
 	p.holds("a", "one\n")
 
-	ids := []string{must(Write(ctx, p.w, WriteArgs{"b", "x", digest("two\n")})).ReceiptID, must(p.edit("b", "x", "y")).ReceiptID}
+	ids := []string{must(Write(ctx, p.w, WriteArgs{"b", "x", store.Hash([]byte("two\n"))})).ReceiptID, must(p.edit("b", "x", "y")).ReceiptID}
 	assert.Equal(t, "workspace.conflict", code(Undo(ctx, p.w, ids[0])))
 	assert.Equal(t, "workspace.conflict", code(Stage(ctx, p.w, StageArgs{ReceiptIDs: ids[:1]})))
 	assert.Equal(t, []string{"b"}, must(Stage(ctx, p.w, StageArgs{ReceiptIDs: ids})).Paths)
@@ -217,12 +218,16 @@ func TestSecretsAreKeptAndNeverShown(t *testing.T) {
 	assert.Equal(t, "workspace.redacted_text", code(p.write("a", shown)))
 	assert.Equal(t, "workspace.redacted_text", code(p.edit("a", "token ", "x")))
 
+	require.NoError(t, p.w.Root.WriteFile(token, nil, 0o600))
+	assert.Equal(t, "workspace.change_invalid", code(p.write(token, "x")))
+
+	asRead := must(read.File(t.Context(), p.w, read.FileArgs{Path: "a"})).SHA256
 	applied := must(p.edit("a", "top\n", "first\nsecond\n"))
 	p.holds("a", strings.Replace(original, "top", "first\nsecond", 1))
-	assert.Equal(t, digest(shown), applied.Files[0].PreimageSHA256)
+	assert.Equal(t, asRead, applied.Files[0].PreimageSHA256)
 	public := string(must(json.Marshal([]any{applied, must(must(p.w.Ledger()).Get(applied.ReceiptID))})))
 	assert.NotContains(t, public, token)
-	assert.NotContains(t, public, digest(original))
+	assert.NotContains(t, public, store.Hash([]byte(original)))
 	must(Undo(t.Context(), p.w, ""))
 	p.holds("a", original)
 }
@@ -256,9 +261,12 @@ func TestRefusalsChangeNothing(t *testing.T) {
 }
 
 func TestLongDiffIsCut(t *testing.T) {
-	p, content := twoFiles(t), strings.Repeat("é long line\n", 9000)
-	assert.Contains(t, must(p.write("a", content)).Diff, "cut at 60,000")
-	p.holds("a", content)
+	p, content := twoFiles(t), strings.Repeat("\"\t\"\n", 30_000)
+	patch := "*** Begin Patch\n*** Add File: long\n+" + strings.TrimSuffix(strings.ReplaceAll(content, "\n", "\n+"), "+") + "*** Delete File: b\n*** End Patch\n"
+	applied := must(Patch(t.Context(), p.w, PatchArgs{patch}))
+	assert.Contains(t, applied.Diff, "The diff is cut")
+	assert.Less(t, len(must(store.Marshal(applied))), workspace.PageBytes+1000)
+	p.holds("long", content)
 }
 
 func TestStagingRunsNoHookOrFilter(t *testing.T) {

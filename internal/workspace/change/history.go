@@ -20,17 +20,18 @@ type Change struct {
 
 // Log lists what was applied, staged and undone, newest first. A limit of 0 means all.
 func Log(w *workspace.Workspace, limit int) ([]Change, error) {
-	s, err := newWriter(w)
+	book, err := w.PeekLedger()
 	if err != nil {
 		return nil, err
 	}
-	receipts, err := s.receipts.List(limit, func(receipt ledger.Receipt) bool {
-		_, ours := decode(receipt, s.folder)
+	folder := w.FolderID()
+	receipts, err := book.List(limit, func(receipt ledger.Receipt) bool {
+		_, ours := decode(receipt, folder)
 		return ours && receipt.Kind != kindPreview
 	})
 	changes, undone := []Change{}, map[string]bool{}
 	for _, receipt := range receipts {
-		entry, _ := decode(receipt, s.folder)
+		entry, _ := decode(receipt, folder)
 		if receipt.Kind == kindUndone {
 			undone[entry.Sources[0]] = true
 		}

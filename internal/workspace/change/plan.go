@@ -65,6 +65,10 @@ func (s *writer) open(ctx context.Context, given string) (file step, err error) 
 	if file.Path, err = s.Resolve(ctx, given); err != nil {
 		return file, err
 	}
+	// Receipts and diffs show the path, and a link can lead to one that the client has not seen.
+	if s.Redact("", file.Path) != file.Path {
+		return file, invalid("the file's path holds what looks like a secret", "the user renames the file, or changes it by hand")
+	}
 	if file.Before, err = s.read(file.Path); err != nil {
 		return file, err
 	}

@@ -3,7 +3,6 @@ package change
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -15,6 +14,7 @@ import (
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/ledger"
 	"chatgpt-pro/internal/store"
+	"chatgpt-pro/internal/workspace"
 )
 
 const (
@@ -22,14 +22,12 @@ const (
 	kindApplied = "repo_write_applied"
 	kindStaged  = "repo_stage_reviewed_paths"
 	kindUndone  = "repo_write_undone"
-
-	maxDiffChars = 60_000
 )
 
 // record is a receipt's data.
 type record struct {
 	id string
-	// Folder is the hash of the workspace's path.
+	// Folder is the workspace's FolderID.
 	Folder string `json:"folder"`
 	// Sources are the receipts that this one acts on.
 	Sources        []string      `json:"source_receipt_ids,omitempty"`
@@ -58,12 +56,10 @@ type blob struct {
 	Steps         []step `json:"steps"`
 }
 
-func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
-
 func requestDigest(args PreviewArgs) string {
 	args.ExpectedHead = ""
 	encoded, _ := json.Marshal(args)
-	return digest(string(encoded))
+	return store.Hash(encoded)
 }
 
 func (s *writer) blobPath(hash string) string {
@@ -75,13 +71,13 @@ func (s *writer) saveBlob(args PreviewArgs, steps []step) (hash string, err erro
 	if err != nil {
 		return "", err
 	}
-	hash = digest(string(encoded))
+	hash = store.Hash(encoded)
 	return hash, store.Save(s.blobPath(hash), encoded)
 }
 
 func (s *writer) loadBlob(hash string) (saved blob, err error) {
 	encoded, err := os.ReadFile(s.blobPath(hash))
-	if err != nil || digest(string(encoded)) != hash || json.Unmarshal(encoded, &saved) != nil {
+	if err != nil || store.Hash(encoded) != hash || json.Unmarshal(encoded, &saved) != nil {
 		return blob{}, fault.New("receipt.invalid", "the receipt's saved text is missing or was changed", "make the change anew")
 	}
 	if saved.SchemaVersion > 1 {
@@ -177,9 +173,10 @@ func headMoved(now string) error {
 // describe is steps as a client may see them.
 func (s *writer) describe(steps []step) (described record) {
 	var diffs, preimages strings.Builder
+	room := workspace.PageBytes
 	for _, file := range steps {
 		before, after := s.shown(file.Path, file.Before), s.shown(file.Path, file.After)
-		changed := ChangedFile{file.Path, "modify", digest(before), digest(after)}
+		changed := ChangedFile{file.Path, "modify", store.Hash(before), store.Hash(after)}
 		oldPath, newPath := file.Path, file.Path
 		if !file.Before.Exists {
 			oldPath, changed.Action, changed.PreimageSHA256 = "", "create", ""
@@ -187,24 +184,22 @@ func (s *writer) describe(steps []step) (described record) {
 			newPath, changed.Action, changed.SHA256 = "", "delete", ""
 		}
 		described.Files = append(described.Files, changed)
-		described.PreimageSHA256 = digest(before)
+		room -= workspace.JSONSize(changed)
+		described.PreimageSHA256 = store.Hash(before)
 		fmt.Fprintln(&preimages, changed.PreimageSHA256, file.Path)
-		diffs.Write(diff.Unified(oldPath, newPath, []byte(before), []byte(after)))
+		diffs.Write(diff.Unified(oldPath, newPath, before, after))
 	}
 	if len(steps) > 1 {
-		described.PreimageSHA256 = digest(preimages.String())
+		described.PreimageSHA256 = store.Hash([]byte(preimages.String()))
 	}
-	if described.Diff = fmt.Sprintf("%.*s", maxDiffChars, diffs.String()); len(described.Diff) < diffs.Len() {
-		described.Diff += "\n[The diff is cut at 60,000 characters; the change itself is whole.]\n"
+	if described.Diff = workspace.Clip(diffs.String(), room); len(described.Diff) < diffs.Len() {
+		described.Diff += "\n[The diff is cut here; the change itself is whole.]\n"
 	}
 	return described
 }
 
-// shown is the text whose hash read_file reports: the file's bytes or, if it holds secrets, its redacted text.
-func (s *writer) shown(name string, file state) string {
-	_, body := cutBOM(file.Data)
-	if redacted := s.Redact(name, body); redacted != body {
-		return redacted
-	}
-	return string(file.Data)
+// shown is what read_file hashes. Only text gets as far as a step, so there is no error.
+func (s *writer) shown(name string, file state) []byte {
+	disclosed, _ := s.Disclose(name, file.Data)
+	return disclosed.Bytes
 }

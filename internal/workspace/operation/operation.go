@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -48,7 +49,7 @@ func Define[Args, Result any](tool mcptool.Tool, run func(context.Context, *work
 		}
 		if result, err = run(ctx, w, args); err != nil {
 			failure := fault.From(err)
-			err = fault.New(failure.Code, w.Redact("", failure.Msg), failure.Next)
+			err = fault.New(failure.Code, w.Redact("", failure.Msg), w.Redact("", failure.Next))
 		}
 		return result, err
 	}
@@ -102,7 +103,7 @@ func (o Operation) route() huma.Operation {
 	}
 	return huma.Operation{
 		Method: http.MethodPost, Path: "/" + o.Tool.Name, OperationID: cmp.Or(o.ID, strings.Join(words, "")),
-		Summary: o.Tool.Title, Description: description, MaxBodyBytes: mcptool.MaxMessageBytes,
+		Summary: o.Tool.Title, Description: description, MaxBodyBytes: mcptool.MaxMessageBytes, BodyReadTimeout: time.Minute,
 		Extensions: map[string]any{"x-openai-isConsequential": !o.Tool.ReadOnly},
 	}
 }

@@ -4,13 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"chatgpt-pro/internal/fault"
-	"chatgpt-pro/internal/text"
+	"chatgpt-pro/internal/store"
 	"chatgpt-pro/internal/workspace"
 )
 
@@ -50,21 +49,12 @@ func File(ctx context.Context, w *workspace.Workspace, args FileArgs) (FileText,
 	if err := load(w.Root, name, &raw); err != nil {
 		return FileText{}, err
 	}
-	decoded, err := text.Decode(raw.Bytes())
+	file, err := w.Disclose(name, raw.Bytes())
 	if err != nil {
 		return FileText{}, fault.Wrap(err, "workspace.not_text", fmt.Sprintf("%.200q is not text", args.Path), "ask the user to save it as UTF-8")
 	}
-	redacted, findings := w.Gate.Redact(name, decoded)
-	hashed := raw.Bytes()
-	if len(findings) > 0 {
-		hashed = redacted
-		// The write tools hash the byte order mark too.
-		if bom := []byte("\ufeff"); bytes.HasPrefix(raw.Bytes(), bom) {
-			hashed = append(bom, redacted...)
-		}
-	}
-	result := FileText{Path: shown(w, name), SHA256: fmt.Sprintf("%x", sha256.Sum256(hashed)), Redacted: len(findings) > 0}
-	err = result.fill(string(redacted), args)
+	result := FileText{Path: shown(w, name), SHA256: store.Hash(file.Bytes), Redacted: file.Redacted}
+	err = result.fill(string(file.Text), args)
 	return result, err
 }
 
@@ -84,8 +74,8 @@ func (f *FileText) fill(whole string, args FileArgs) error {
 		wanted = rest[:lengthOfLines(rest, cmp.Or(args.MaxLines, 200))]
 	}
 	_, firstCharacter := utf8.DecodeRuneInString(wanted)
-	end := max(runeStart(wanted, cmp.Or(args.MaxBytes, pageBytes)), firstCharacter)
-	f.Content = clip(wanted[:end], pageBytes-jsonSize(f.Path))
+	end := max(runeStart(wanted, cmp.Or(args.MaxBytes, workspace.PageBytes)), firstCharacter)
+	f.Content = workspace.Clip(wanted[:end], workspace.PageBytes-workspace.JSONSize(f.Path))
 	if f.Truncated = len(f.Content) < len(rest); f.Truncated {
 		if last := strings.LastIndexByte(f.Content, '\n'); last >= 0 {
 			f.Content = f.Content[:last+1]

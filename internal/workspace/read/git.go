@@ -141,7 +141,7 @@ func Diff(ctx context.Context, w *workspace.Workspace, args DiffArgs) (GitDiff, 
 		return GitDiff{}, err
 	}
 	rest, err := patchesFrom(ctx, w, changes, args.Offset)
-	result := GitDiff{Diff: clip(rest, pageBytes), Files: len(changes)}
+	result := GitDiff{Diff: workspace.Clip(rest, workspace.PageBytes), Files: len(changes)}
 	if result.Truncated = len(result.Diff) < len(rest); result.Truncated {
 		if last := strings.LastIndexByte(result.Diff, '\n'); last >= 0 {
 			result.Diff = result.Diff[:last+1]
@@ -177,7 +177,7 @@ func patchesFrom(ctx context.Context, w *workspace.Workspace, changes []repo.Cha
 		for _, change := range batch {
 			rendered := patch(w, change, blobs)
 			rest.WriteString(rendered[runeStart(rendered, offset):])
-			if offset = max(0, offset-len(rendered)); rest.Len() > pageBytes {
+			if offset = max(0, offset-len(rendered)); rest.Len() > workspace.PageBytes {
 				return rest.String(), nil
 			}
 		}

@@ -4,7 +4,6 @@ package read
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"path"
 	"strings"
@@ -17,44 +16,19 @@ import (
 )
 
 const (
-	// pageBytes is the JSON that a result's content may take. Hosts cut a result at about 100,000 characters.
-	pageBytes    = 80_000
 	maxFileBytes = 16 << 20
 	maxPattern   = 1000
 )
 
-func jsonSize(value any) int {
-	encoded, _ := json.Marshal(value)
-	return len(encoded)
-}
-
 // fitting returns as many of the first items as one page holds.
 func fitting[T any](items []T) []T {
-	room := pageBytes
+	room := workspace.PageBytes
 	for i, item := range items {
-		if room -= jsonSize(item) + 1; room < 0 {
+		if room -= workspace.JSONSize(item); room < 0 {
 			return items[:i]
 		}
 	}
 	return items
-}
-
-// clip returns the start of text, in whole characters, that takes at most room bytes as JSON.
-func clip(text string, room int) string {
-	for i, r := range text {
-		switch {
-		case strings.ContainsRune("\"\\\n\r\t", r):
-			room -= 2
-		case r < ' ' || strings.ContainsRune("<>&\u2028\u2029\ufffd", r):
-			room -= len(`\u0000`)
-		default:
-			room -= utf8.RuneLen(r)
-		}
-		if room < 0 {
-			return text[:i]
-		}
-	}
-	return text
 }
 
 // runeStart moves an offset back to the start of its character.

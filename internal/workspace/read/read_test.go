@@ -19,6 +19,7 @@ import (
 
 	"chatgpt-pro/context/secrets"
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/store"
 	"chatgpt-pro/internal/workspace"
 )
 
@@ -60,7 +61,9 @@ func leaving(t *testing.T) func(any, error) string {
 		require.NoError(t, err)
 		encoded, err := json.Marshal(result)
 		require.NoError(t, err)
-		require.Less(t, len(encoded), 90_000)
+		overMCP, err := store.Marshal(result)
+		require.NoError(t, err)
+		require.Less(t, max(len(encoded), len(overMCP)), 90_000)
 		require.NotContains(t, string(encoded), ":null")
 		return string(encoded)
 	}
@@ -160,6 +163,43 @@ func TestSecretsCannotBeSpelledOut(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, file.Redacted)
 	assert.Equal(t, fmt.Sprintf("%x", sha256.Sum256([]byte("\ufeff"+file.Content))), file.SHA256)
+}
+
+// The time of a search can depend on a secret only if the query is shown one.
+func TestSearchShowsItsQueryNoSecret(t *testing.T) {
+	value := store.Hash([]byte("seed"))[:36]
+	q, err := parseQuery("use", false)
+	require.NoError(t, err)
+	var seen string
+	prefilter := q.prefilter
+	q.prefilter = func(text []byte) bool {
+		seen += string(text)
+		return prefilter(text)
+	}
+	s := &search{w: open(t, t.TempDir()), query: q, limit: 1, names: make([]string, maxRedactedFirst)}
+	raw := []byte("use ghp" + "_" + value)
+	found := s.scan("a", raw)
+	require.Len(t, found, 1)
+	assert.Contains(t, seen, "REDACTED")
+	assert.NotContains(t, seen, value)
+
+	s.names = append(s.names, "one more")
+	assert.Equal(t, found, s.scan("a", raw), "the quick way finds the same")
+	s.query, err = parseQuery(value[:8]+"|REDACTED", true)
+	require.NoError(t, err)
+	assert.Empty(t, s.scan("a", raw))
+}
+
+func TestUnreadableIgnoreRulesHideEverything(t *testing.T) {
+	if os.Geteuid() == 0 {
+		t.Skip("root can read any file")
+	}
+	w := open(t, write(t, t.TempDir(), map[string]string{".gitignore": "*.log\n", "x.log": "private"}))
+	require.NoError(t, w.Root.Chmod(".gitignore", 0))
+	_, err := File(t.Context(), w, FileArgs{Path: "x.log"})
+	assert.True(t, fault.Is(err, "workspace.not_found"), err)
+	_, err = Search(t.Context(), w, SearchArgs{Query: "private"})
+	assert.True(t, fault.Is(err, "repo.git_failed"), err)
 }
 
 func TestPagesJoinUp(t *testing.T) {

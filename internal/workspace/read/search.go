@@ -13,11 +13,15 @@ import (
 	"sync/atomic"
 
 	"chatgpt-pro/internal/fault"
-	"chatgpt-pro/internal/text"
 	"chatgpt-pro/internal/workspace"
 )
 
-const excerptBytes = 400
+const (
+	excerptBytes = 400
+	// maxRedactedFirst is the most files that a search redacts whatever its query. A larger search skips those whose
+	// raw bytes cannot match: several times quicker, but its time then tells whether a secret holds the query.
+	maxRedactedFirst = 2000
+)
 
 // SearchArgs chooses what Search returns.
 type SearchArgs struct {
@@ -100,16 +104,15 @@ func (s *search) work(ctx context.Context) {
 
 func (s *search) scan(name string, raw []byte) (found []MatchedLine) {
 	maybeUTF16 := len(raw) > 0 && raw[0] >= 0xFE
-	if !maybeUTF16 && !s.query.prefilter(raw) {
+	if len(s.names) > maxRedactedFirst && !maybeUTF16 && !s.query.prefilter(raw) {
 		return nil
 	}
-	decoded, err := text.Decode(raw)
-	if err != nil {
+	file, err := s.w.Disclose(name, raw)
+	if err != nil || !s.query.prefilter(file.Text) {
 		return nil
 	}
-	redacted, _ := s.w.Gate.Redact(name, decoded)
 	number, label := 0, shown(s.w, name)
-	for line := range bytes.Lines(redacted) {
+	for line := range bytes.Lines(file.Text) {
 		number++
 		line = bytes.TrimRight(line, "\r\n")
 		if at := s.query.find(line); at >= 0 {
