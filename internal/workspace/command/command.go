@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"chatgpt-pro/internal/fault"
@@ -43,23 +44,20 @@ func Run(ctx context.Context, w *workspace.Workspace, args Args) (Outcome, error
 	if err != nil {
 		return Outcome{}, err
 	}
-	limited, cancel := context.WithTimeout(ctx, time.Duration(cmp.Or(args.TimeoutSeconds, defaultSeconds))*time.Second)
-	defer cancel()
-
 	outcome := Outcome{Confined: !w.Allows(workspace.ExecUnconfined)}
 	var stdout, stderr capture
-	cmd := shell(limited, args.Command)
+	cmd := shell(args.Command)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, environment(), &stdout, &stderr
 	// A child that still holds the output is waited for no longer than this.
 	cmd.WaitDelay = time.Second
-	cmd.Cancel = func() error {
-		outcome.TimedOut = true
-		return cmd.Process.Kill()
+	run := func() (err error) {
+		outcome.TimedOut, err = runGroup(ctx, cmd, time.Duration(cmp.Or(args.TimeoutSeconds, defaultSeconds))*time.Second)
+		return err
 	}
 	if outcome.Confined {
-		err = runConfined(cmd, w)
+		err = runConfined(ctx, cmd, w, run)
 	} else {
-		err = runGroup(cmd)
+		err = run()
 	}
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return Outcome{}, err
@@ -96,17 +94,28 @@ func admit(ctx context.Context, w *workspace.Workspace, args Args) (string, erro
 	return filepath.Join(w.Path, dir), nil
 }
 
-// runGroup runs cmd, then ends whatever it left running.
-func runGroup(cmd *exec.Cmd) error {
+// runGroup runs cmd until it exits, its time is up or ctx ends, and then ends its whole group.
+func runGroup(ctx context.Context, cmd *exec.Cmd, limit time.Duration) (cutShort bool, err error) {
+	if err := ctx.Err(); err != nil {
+		return false, err
+	}
 	endGroup, err := startGroup(cmd)
 	if err != nil {
-		return startFailed(err)
+		return false, startFailed(err)
 	}
+	endGroup = sync.OnceFunc(endGroup)
 	defer endGroup()
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	spare := context.AfterFunc(limited, func() {
+		endGroup()
+		// On Windows it may have failed to join the group.
+		_ = cmd.Process.Kill()
+	})
 	if err := cmd.Wait(); cmd.ProcessState == nil {
-		return startFailed(err)
+		return false, startFailed(err)
 	}
-	return nil
+	return !spare() && !cmd.ProcessState.Success(), nil
 }
 
 func startFailed(err error) error {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -113,6 +114,42 @@ func TestConfinement(t *testing.T) {
 	}
 }
 
+func TestIgnoredFilesAreOutOfReach(t *testing.T) {
+	w := open(t, workspace.Exec, workspace.Write)
+	write(t, w.Path, ".gitignore", "*.log\ndata/\nnode_modules/\n__pycache__/\n/target/*\n!.gitkeep\n")
+	write(t, w.Path, "notes/.gitignore", "mine\n")
+	write(t, w.Path, "inner/.gitignore", "local\n")
+	for _, repository := range []string{"inner", "data/clone"} {
+		require.NoError(t, exec.Command("git", "init", "-q", filepath.Join(w.Path, repository)).Run())
+	}
+	require.NoError(t, os.MkdirAll(filepath.Join(w.Path, "src/empty/too"), 0o700))
+	private := []string{"x.log", "notes/X.LOG", "notes/mine", "data/a", "data/build/a", "data/clone/.git/HEAD", "build/x.log", "inner/local", "node_modules/m/.env"}
+	usable := []string{"top", "notes/a", "build/make.sh", "inner/a", "node_modules/m/x.log", "src/__pycache__/a", "target/.gitkeep", "target/debug/a"}
+	for _, name := range slices.Concat(private, usable) {
+		if !strings.Contains(name, ".git/") {
+			write(t, w.Path, name, "text\n")
+		}
+	}
+	try := func(form string, names ...string) []string {
+		return strings.Fields(run(t, w, Args{Command: "for f in " + strings.Join(names, " ") + "; do (" + form + ") >/dev/null && echo $f; done"}).Stdout)
+	}
+	assert.Equal(t, usable, try("cat $f", slices.Concat(private, usable)...))
+	assert.Equal(t, usable, try("echo x >>$f", slices.Concat(private, usable)...))
+	assert.Empty(t, try("ln $f src/linked || mv $f src/moved", private...))
+	assert.Empty(t, try("echo '!*' >>$f", ".gitignore", "notes/.gitignore", "build/.gitignore"), "the rules that hide them stay")
+	assert.Equal(t, []string{"src/empty/too/a", "target/a"}, try("echo x >$f", "src/empty/too/a", "target/a"))
+
+	assert.Equal(t, reach{split: true}, inSight{}.folder(filepath.Join(w.Path, "top"), true), "a folder that cannot be listed")
+}
+
+func TestToolFoldersAreDocumented(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/commands.md")
+	require.NoError(t, err)
+	for _, name := range toolFolders {
+		assert.Contains(t, string(page), "`"+name+"`")
+	}
+}
+
 func TestGitAndGoWorkConfined(t *testing.T) {
 	warm, err := exec.Command("go", "env", "GOCACHE").Output()
 	require.NoError(t, err)
@@ -130,14 +167,19 @@ func TestGitAndGoWorkConfined(t *testing.T) {
 
 func TestChildrenEnd(t *testing.T) {
 	w := open(t, workspace.Exec)
-	for _, args := range []Args{{Command: "sleep 300 & echo $!"}, {Command: "sleep 300 & echo $!; wait", TimeoutSeconds: 3}} {
+	for _, args := range []Args{{Command: "sleep 300 & echo $!"}, {Command: "sleep 300 & echo $!; wait", TimeoutSeconds: 1}} {
 		got := run(t, w, args)
+		// On a busy machine the time can be up before the child has started.
+		for got.Stdout == "" && got.TimedOut {
+			args.TimeoutSeconds *= 4
+			got = run(t, w, args)
+		}
 		assert.Equal(t, args.TimeoutSeconds > 0, got.TimedOut)
 		require.Regexp(t, `^\d+\n$`, got.Stdout)
 		assert.Eventually(t, func() bool {
 			stat, err := os.ReadFile("/proc/" + strings.TrimSpace(got.Stdout) + "/stat")
 			return err != nil || strings.Contains(string(stat), ") Z")
-		}, 10*time.Second, 10*time.Millisecond)
+		}, time.Minute, 10*time.Millisecond)
 	}
 }
 

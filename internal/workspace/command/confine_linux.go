@@ -3,6 +3,7 @@ package command
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/gob"
 	"fmt"
 	"io"
@@ -72,8 +73,8 @@ const writeTree = ll.AccessFSExecute | ll.AccessFSReadFile | ll.AccessFSReadDir 
 	ll.AccessFSRemoveDir | ll.AccessFSRemoveFile | ll.AccessFSMakeDir | ll.AccessFSMakeReg | ll.AccessFSMakeSock |
 	ll.AccessFSMakeFifo | ll.AccessFSMakeSym | ll.AccessFSRefer
 
-// runConfined runs cmd through the helper, which reads its policy on stdin and reports on statusFD.
-func runConfined(cmd *exec.Cmd, w *workspace.Workspace) error {
+// runConfined sends cmd through the helper, which reads its policy on stdin and reports on statusFD, and calls run to run it.
+func runConfined(ctx context.Context, cmd *exec.Cmd, w *workspace.Workspace, run func() error) error {
 	if abi, err := kernelABI(); err != nil || abi < minABI {
 		return unconfinable("this kernel's Landlock is absent or too old")
 	}
@@ -82,7 +83,7 @@ func runConfined(cmd *exec.Cmd, w *workspace.Workspace) error {
 		return startFailed(err)
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	p, env, err := newPolicy(w, scratch)
+	p, env, err := newPolicy(ctx, w, scratch)
 	var encoded bytes.Buffer
 	if err = cmp.Or(err, gob.NewEncoder(&encoded).Encode(p)); err != nil {
 		return startFailed(err)
@@ -95,7 +96,7 @@ func runConfined(cmd *exec.Cmd, w *workspace.Workspace) error {
 
 	cmd.Path, cmd.Args = "/proc/self/exe", append([]string{"chatgpt-pro", helperFlag}, cmd.Args...)
 	cmd.Env, cmd.Stdin, cmd.ExtraFiles = append(cmd.Env, env...), &encoded, []*os.File{report}
-	err = runGroup(cmd)
+	err = run()
 	_ = report.Close()
 	if err != nil {
 		return err

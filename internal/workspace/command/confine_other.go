@@ -3,6 +3,7 @@
 package command
 
 import (
+	"context"
 	"os/exec"
 
 	"chatgpt-pro/internal/workspace"
@@ -11,6 +12,6 @@ import (
 // Main does nothing here: only Linux has a confining helper.
 func Main() {}
 
-func runConfined(*exec.Cmd, *workspace.Workspace) error {
+func runConfined(context.Context, *exec.Cmd, *workspace.Workspace, func() error) error {
 	return unconfinable("only Linux has Landlock")
 }

@@ -3,13 +3,12 @@
 package command
 
 import (
-	"context"
 	"os/exec"
 	"syscall"
 )
 
-func shell(ctx context.Context, command string) *exec.Cmd {
-	return exec.CommandContext(ctx, "/bin/sh", "-c", "--", command)
+func shell(command string) *exec.Cmd {
+	return exec.Command("/bin/sh", "-c", "--", command)
 }
 
 // startGroup starts cmd in a session of its own, which also keeps it from the user's terminal.

@@ -1,15 +1,14 @@
 package command
 
 import (
-	"context"
 	"os/exec"
 	"syscall"
 
 	"golang.org/x/sys/windows"
 )
 
-func shell(ctx context.Context, command string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "cmd.exe")
+func shell(command string) *exec.Cmd {
+	cmd := exec.Command("cmd.exe")
 	// cmd.exe does not undo Go's quoting of arguments.
 	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /d /s /c "` + command + `"`}
 	return cmd

@@ -5,7 +5,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"chatgpt-pro/internal/lazy"
 	"chatgpt-pro/internal/workspace"
@@ -58,15 +57,7 @@ func (c *capture) text(w *workspace.Workspace) (string, bool) {
 func fitting(runes iter.Seq2[int, rune]) (count int) {
 	size := 0
 	for _, r := range runes {
-		switch {
-		case strings.ContainsRune("\"\\\n\r\t", r):
-			size += 2
-		case r < ' ' || strings.ContainsRune("<>&\u2028\u2029", r):
-			size += 6
-		default:
-			size += utf8.RuneLen(r)
-		}
-		if size > shownSize {
+		if size += workspace.RuneSize(r); size > shownSize {
 			break
 		}
 		count++

@@ -2,15 +2,14 @@ package command
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
-	"io/fs"
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"chatgpt-pro/internal/store"
 	"chatgpt-pro/internal/workspace"
 )
 
@@ -26,7 +25,7 @@ var (
 )
 
 // newPolicy returns a workspace's policy, and the variables that lead tools to the folders it grants.
-func newPolicy(w *workspace.Workspace, scratch string) (p policy, env []string, err error) {
+func newPolicy(ctx context.Context, w *workspace.Workspace, scratch string) (p policy, env []string, err error) {
 	user, err := os.UserHomeDir()
 	if err != nil {
 		return p, nil, err
@@ -35,7 +34,7 @@ func newPolicy(w *workspace.Workspace, scratch string) (p policy, env []string, 
 	if err != nil {
 		return p, nil, err
 	}
-	cache := filepath.Join(caches, "chatgpt-pro", "commands", fmt.Sprintf("%.8x", sha256.Sum256([]byte(w.Path))))
+	cache := filepath.Join(caches, "chatgpt-pro", "commands", store.Hash([]byte(w.Path))[:16])
 	home, temp := filepath.Join(scratch, "home"), filepath.Join(scratch, "tmp")
 	if err := cmp.Or(os.MkdirAll(cache, 0o700), os.Mkdir(home, 0o700), os.Mkdir(temp, 0o700)); err != nil {
 		return p, nil, err
@@ -49,11 +48,13 @@ func newPolicy(w *workspace.Workspace, scratch string) (p policy, env []string, 
 	for _, dir := range tools {
 		// A command could have replaced a folder in the workspace by a link to anywhere.
 		target := resolved(dir)
-		if _, err := os.Stat(target); err == nil && filepath.IsAbs(dir) && !throughWorkspace(w, dir) && !within(resolved(w.Home), target) && !holdsAny(target, private) {
+		if _, err := os.Stat(target); err == nil && filepath.IsAbs(dir) && !throughWorkspace(w, dir) && !store.Within(resolved(w.Home), target) && !holdsAny(target, private) {
 			p.Read = append(p.Read, target)
 		}
 	}
-	p.grantWorkspace(w, private[:2])
+	if err := p.grantWorkspace(ctx, w, private[:2]); err != nil {
+		return p, nil, err
+	}
 	return p, append(env, "HOME="+home, "TMPDIR="+temp, "XDG_CACHE_HOME="+cache, "GOPROXY=off"), nil
 }
 
@@ -78,37 +79,26 @@ func toolchains(user string) (dirs, env []string) {
 	return append(dirs, os.Getenv("GOROOT"), os.Getenv("JAVA_HOME"), modules, rustup), []string{"GOMODCACHE=" + modules, "RUSTUP_HOME=" + rustup}
 }
 
-func (p *policy) grantWorkspace(w *workspace.Workspace, private []string) {
+func (p *policy) grantWorkspace(ctx context.Context, w *workspace.Workspace, private []string) error {
 	p.List = append(p.List, w.Path)
 	if w.Repo.CommonDir != "" && !holdsAny(w.Repo.Root, private) && !holdsAny(resolved(w.Repo.CommonDir), private) {
 		p.List = append(p.List, w.Repo.Root)
 		p.Read = append(p.Read, w.Repo.CommonDir, filepath.Join(w.Repo.Root, ".git"))
 	}
-	var protected []string
-	_ = filepath.WalkDir(w.Path, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || name == w.Path {
-			return nil
-		}
-		isGit := strings.EqualFold(entry.Name(), ".git")
-		if !workspace.Hidden(entry.Name()) {
-			return nil
-		}
-		protected = append(protected, name)
-		if isGit && entry.Type()&fs.ModeSymlink == 0 {
-			p.Read = append(p.Read, name)
-		}
-		if entry.IsDir() {
-			return fs.SkipDir
-		}
-		return nil
-	})
-	// These two are protected even while absent, so that a command cannot plant them.
-	entries := around(w.Path, append(protected, filepath.Join(w.Path, ".git"), filepath.Join(w.Path, ".devspace")))
-	if w.Allows(workspace.Write) {
-		p.Write = append(p.Write, entries...)
-	} else {
-		p.Read = append(p.Read, entries...)
+	sight := inSight{}
+	entries, err := os.ReadDir(w.Path)
+	if err = cmp.Or(err, sight.add(ctx, w.Repo)); err != nil {
+		return err
 	}
+	// The top is never granted whole, so that a command cannot plant .git or .devspace there.
+	granted := sight.below(w.Path, entries, false)
+	p.Read = append(p.Read, granted.readOnly...)
+	if w.Allows(workspace.Write) {
+		p.Write = append(p.Write, granted.usable...)
+	} else {
+		p.Read = append(p.Read, granted.usable...)
+	}
+	return nil
 }
 
 // around returns the fewest paths that cover name and nothing protected. It leaves out links, whose targets a grant would reach.
@@ -129,16 +119,11 @@ func around(name string, protected []string) (paths []string) {
 }
 
 func throughWorkspace(w *workspace.Workspace, name string) bool {
-	return within(w.Path, resolved(name)) || name != filepath.Dir(name) && throughWorkspace(w, filepath.Dir(name))
+	return store.Within(w.Path, resolved(name)) || name != filepath.Dir(name) && throughWorkspace(w, filepath.Dir(name))
 }
 
 func holdsAny(outer string, names []string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return within(outer, name) })
-}
-
-func within(outer, inner string) bool {
-	relative, err := filepath.Rel(outer, inner)
-	return err == nil && filepath.IsLocal(relative)
+	return slices.ContainsFunc(names, func(name string) bool { return store.Within(outer, name) })
 }
 
 func resolved(name string) string {
