@@ -33,7 +33,7 @@ func newWorkspaceServer(a *app) (server *serve.Server, home string, err error) {
 	if err != nil {
 		return nil, "", err
 	}
-	server, err = serve.New(settings)
+	server, err = serve.New(a.ctx, settings)
 	return server, settings.Home, err
 }
 
@@ -42,6 +42,7 @@ func (c *workspaceServeCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	defer server.Close()
 	if c.Stdio {
 		return server.Stdio(a.ctx)
 	}
@@ -65,6 +66,7 @@ func (c *workspaceTunnelCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	defer server.Close()
 	listener, err := httpguard.Listen(c.Listen)
 	if err != nil {
 		return err

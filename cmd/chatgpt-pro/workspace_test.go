@@ -6,8 +6,11 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -123,6 +126,10 @@ func TestJSONRoutesFollowTheGrants(t *testing.T) {
 	rig.Run("workspace", "add", "--name=ledger").OK()
 	rig.Run("workspace", "add", "--name=open", "--path", other.Repo, "--allow=write").OK()
 	rig.Run("workspace", "add", "--name=all", "--path", rig.Env["HOME"]).Fails("workspace.path_invalid")
+	rig.Run("workspace", "add", "--name=all", "--path", filepath.Join(rig.Repo, ".git", "refs")).Fails("workspace.path_invalid")
+	linkedHome := filepath.Join(t.TempDir(), "home")
+	require.NoError(t, os.Symlink(other.Repo, linkedHome))
+	rig.With("HOME", linkedHome).Run("workspace", "add", "--name=all", "--path", other.Repo).Fails("workspace.path_invalid")
 	rig.Run("workspace", "add", "--name=x", "--allow=root").Fails("workspace.grant_invalid")
 	server := startWorkspaceServer(t, rig, "serve")
 
@@ -150,6 +157,127 @@ func TestJSONRoutesFollowTheGrants(t *testing.T) {
 
 	rig.Run("workspace", "remove", "--name=open").OK()
 	server.expect(http.StatusOK, "ledger", "/workspace_status", "{}")
+}
+
+func TestRoutesSuitGPTActions(t *testing.T) {
+	t.Parallel()
+	rig := testbed.Offline(t)
+	rig.Run("workspace", "add", "--name=ledger", "--allow=write,exec-unconfined").OK()
+	server := startWorkspaceServer(t, rig, "serve", "--public-url=https://tunnel.example")
+	type schema struct {
+		Ref        string `json:"$ref"`
+		Properties map[string]struct{ Description string }
+	}
+	var document struct {
+		Servers    []struct{ URL string }
+		Components struct{ Schemas map[string]schema }
+		Paths      map[string]struct {
+			Post struct {
+				OperationID, Description string
+				Consequential            bool `json:"x-openai-isConsequential"`
+				RequestBody              struct {
+					Content map[string]struct{ Schema schema }
+				}
+			}
+		}
+	}
+	_, text := server.request("/openapi.json", "", "Authorization", "")
+	require.NoError(t, json.Unmarshal([]byte(text), &document))
+	assert.Equal(t, "https://tunnel.example", document.Servers[0].URL)
+	assert.LessOrEqual(t, len(document.Paths), 30)
+	known, changes := map[string][]string{}, regexp.MustCompile("write|edit|patch|exec|stage|switch|create|claim|complete|block")
+	for route, item := range document.Paths {
+		assert.True(t, item.Post.Description != "" && len(item.Post.Description) <= 300, route)
+		assert.Equal(t, changes.MatchString(route), item.Post.Consequential, route)
+		known[route] = []string{item.Post.OperationID}
+		for name, field := range document.Components.Schemas[filepath.Base(item.Post.RequestBody.Content["application/json"].Schema.Ref)].Properties {
+			assert.True(t, field.Description != "" && len(field.Description) <= 700, "%s %s", route, name)
+			known[route] = append(known[route], name)
+		}
+	}
+	// The names that the clients of chatgpt-codex and prodex send.
+	for route, names := range map[string]string{
+		"workspace_status": "getWorkspaceStatus", "list_workspaces": "listWorkspaces", "switch_workspace": "switchWorkspace name",
+		"list_files": "listFiles path recursive pattern max_results", "read_file": "readFile path max_bytes", "search_text": "searchText query path max_results regex",
+		"write_file": "writeFile path content", "apply_patch": "applyPatch patch", "exec_command": "execCommand command cwd timeout_seconds",
+		"edit_file": "path old_text new_text", "repo_read_file": "path start_line max_lines", "repo_search": "query glob",
+		"repo_write_file_dry_run": "path content expected_head", "repo_write_file_apply": "receipt_id expected_head preimage_sha256",
+		"repo_stage_reviewed_paths": "receipt_ids expected_head", "bridge_create_task": "title prompt repo_id files", "bridge_claim_task": "task_id claimed_by",
+		"bridge_complete_task": "task_id summary artifacts commands warnings", "bridge_block_task": "task_id summary code next_step retryable",
+		"bridge_list_tasks": "status", "bridge_list_sessions": "status", "bridge_list_receipts": "kind task_id", "bridge_fetch_result_artifact": "task_id path",
+	} {
+		assert.Subset(t, known["/"+route], strings.Fields(names), route)
+	}
+}
+
+func TestARestartKeepsTheTokenAndDoesNotShowIt(t *testing.T) {
+	t.Parallel()
+	rig := testbed.Offline(t)
+	rig.Run("workspace", "add", "--name=ledger").OK()
+	first := startWorkspaceServer(t, rig, "serve")
+	first.Kill()
+	second := startWorkspaceServer(t, rig, "serve")
+	assert.NotContains(t, second.Stdout.String(), first.Token)
+	second.Token = first.Token
+	second.expect(http.StatusOK, "ledger", "/workspace_status", "{}")
+
+	steps := rig.Start("workspace", "serve", "--listen=127.0.0.1:0")
+	rig.Until("it prints the steps", func() bool {
+		return !steps.Running() || strings.Contains(steps.Stdout.String(), "--repo-context=upload")
+	})
+	assert.Regexp(t, `(?s)Add custom MCP server.*call workspace_status.*Pro model may not call a connector`, steps.Stdout.String())
+}
+
+func TestStoppingTheServerEndsItsCommands(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs /proc")
+	}
+	t.Parallel()
+	const arguments = `{"command":"sleep 300 & echo $! >pid; wait","timeout_seconds":600}`
+	const call = `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"exec_command","arguments":` + arguments + "}}\n"
+	overHTTP := func(path, body string) func(*testing.T, *testbed.Rig) *testbed.Process {
+		return func(t *testing.T, rig *testbed.Rig) *testbed.Process {
+			server := startWorkspaceServer(t, rig, "serve")
+			request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL+"/t/"+server.Token+path, strings.NewReader(body))
+			require.NoError(t, err)
+			request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+			go func() {
+				if response, err := http.DefaultClient.Do(request); err == nil {
+					_ = response.Body.Close()
+				}
+			}()
+			return server.Process
+		}
+	}
+	for name, start := range map[string]func(*testing.T, *testbed.Rig) *testbed.Process{
+		"route": overHTTP("/exec_command", arguments),
+		"MCP":   overHTTP("/mcp", call),
+		"stdio": func(t *testing.T, rig *testbed.Rig) *testbed.Process {
+			cmd := rig.Command("workspace", "serve", "--stdio")
+			input, err := cmd.StdinPipe()
+			require.NoError(t, err)
+			server := rig.StartCommand(cmd)
+			_, err = io.WriteString(input, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`+"\n"+call)
+			require.NoError(t, err)
+			return server
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			rig := testbed.Offline(t)
+			rig.Run("workspace", "add", "--name=ledger", "--allow=exec-unconfined").OK()
+			pid := rig.Write("pid", "")
+			server := start(t, rig)
+			rig.Until("the command runs", func() bool { return strings.HasSuffix(rig.Read(pid), "\n") })
+			stat := "/proc/" + strings.TrimSpace(rig.Read(pid)) + "/stat"
+			assert.FileExists(t, stat)
+			server.Signal(syscall.SIGTERM)
+			server.Wait().OK()
+			rig.Until("its child has ended", func() bool {
+				state, err := os.ReadFile(stat)
+				return err != nil || strings.Contains(string(state), ") Z")
+			})
+		})
+	}
 }
 
 func TestStdioOffersOnlyWhatIsGranted(t *testing.T) {

@@ -12,7 +12,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -31,15 +30,18 @@ func runClient(rig *testbed.Rig, script string, args ...string) testbed.Result {
 
 // serveBehindTunnel returns the public origin and the connector URL. The proxy stands for a tunnel, so the server sees a foreign Host.
 func serveBehindTunnel(t *testing.T, rig *testbed.Rig) (origin, connector string) {
-	local := &url.URL{Scheme: "http", Host: "127.0.0.1:" + strconv.Itoa(testbed.FreePort(t))}
+	token := rig.Run("workspace", "renew").OK().Field("result.token").(string)
+	server := rig.Start("workspace", "serve", "--json", "--listen=127.0.0.1:0", "--public-url=https://tunnel.example")
+	rig.Until("it serves", func() bool { return !server.Running() || json.Valid([]byte(server.Stdout.String())) })
+	var announced struct{ Result struct{ URL string } }
+	require.NoError(t, json.Unmarshal([]byte(server.Stdout.String()), &announced), server.Stderr.String())
+	local, err := url.Parse(announced.Result.URL)
+	require.NoError(t, err)
 	tunnel := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(local)
 		r.Out.Host = "tunnel.example"
 	}})
 	t.Cleanup(tunnel.Close)
-	token := rig.Run("workspace", "renew").OK().Field("result.token").(string)
-	server := rig.Start("workspace", "serve", "--listen", local.Host, "--public-url=https://tunnel.example")
-	rig.Until("it serves", func() bool { return !server.Running() || server.Stdout.String() != "" })
 	return tunnel.URL, tunnel.URL + "/t/" + token + "/mcp"
 }
 

@@ -76,6 +76,11 @@ func (s *Server) routes(local string) http.Handler {
 		Stateless: true, JSONResponse: true, DisableLocalhostProtection: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: mcptool.MaxMessageBytes,
 	}))
 	api := operation.NewAPI(mux, "chatgpt-pro workspace", local)
+	api.UseMiddleware(func(request huma.Context, next func(huma.Context)) {
+		ctx, done := s.begin(request.Context())
+		defer done()
+		next(huma.WithContext(request, ctx))
+	})
 	for _, o := range s.operations {
 		o.Register(api, s.open)
 	}

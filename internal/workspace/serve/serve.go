@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -23,13 +24,43 @@ type Server struct {
 	home       string
 	gate       *secrets.Gate
 	operations []operation.Operation
+
+	// life's end cancels every request, and each holds busy until it has cleaned up.
+	life context.Context
+	end  context.CancelFunc
+	busy sync.RWMutex
 }
 
-// New returns a server, once there is a workspace to serve.
-func New(settings *config.Settings) (*Server, error) {
+// New returns a server, once there is a workspace to serve. Its work is cancelled when ctx ends; Close waits for that.
+func New(ctx context.Context, settings *config.Settings) (*Server, error) {
 	s := &Server{home: settings.Home, gate: secrets.NewGate(settings.AllowSecrets...), operations: operations()}
-	_, err := s.active()
-	return s, err
+	if _, err := s.active(); err != nil {
+		return nil, err
+	}
+	s.life, s.end = context.WithCancel(ctx)
+	return s, nil
+}
+
+// Close ends the requests under way and waits for them, so that no command outlives the process and no change is left half made.
+func (s *Server) Close() {
+	s.end()
+	s.busy.Lock()
+	defer s.busy.Unlock()
+}
+
+// begin ties a request to the server's life, which the transports do not.
+func (s *Server) begin(request context.Context) (ctx context.Context, done func()) {
+	s.busy.RLock()
+	ctx, cancel := context.WithCancel(request)
+	if s.life.Err() != nil {
+		cancel()
+	}
+	untie := context.AfterFunc(s.life, cancel)
+	return ctx, func() {
+		untie()
+		cancel()
+		s.busy.RUnlock()
+	}
 }
 
 // active is read for every request, so that a grant that is withdrawn ends at once.
@@ -65,6 +96,8 @@ func (s *Server) mcp() *mcp.Server {
 	}
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			ctx, done := s.begin(ctx)
+			defer done()
 			result, err := next(ctx, method, request)
 			if list, ok := result.(*mcp.ListToolsResult); ok && list != nil {
 				withheld := s.withheld()
