@@ -30,8 +30,8 @@ type Work struct {
 	OnlyAfterTurn string `json:"onlyAfterTurn,omitempty"`
 	// OtherChats were listed before Send was pressed.
 	OtherChats []string `json:"otherChats,omitempty"`
-	// ComposerEmptied means that the page took the prompt, so its absence elsewhere proves nothing.
-	ComposerEmptied bool `json:"composerEmptied,omitempty"`
+	// PromptTaken means that the page was seen to take the prompt, so its absence elsewhere proves nothing.
+	PromptTaken bool `json:"promptTaken,omitempty"`
 	// Idle means that the last look found nothing being generated; the run then holds no place.
 	Idle bool `json:"idle,omitempty"`
 	// RequestHash tells a repeated request from another one with the same id.

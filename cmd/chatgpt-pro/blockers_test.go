@@ -135,11 +135,26 @@ func TestDeletedConversation(t *testing.T) {
 
 func TestPromptThatThePageNeverShowsIsFound(t *testing.T) {
 	t.Parallel()
-	onBothGenerations(t, "unseen", standin.Options{OnSend: "unseen"}, func(t *testing.T, rig *testbed.Rig) {
-		rig.Site.Seed(standin.Exchange{Prompt: "q", Answer: "Someone else's"})
-		assert.Equal(t, "Answer to: q", rig.Ask("--alias=main", "q").Response.Text)
-		assert.Equal(t, onlyMessage(t, rig).URL, roomURL(rig, "main"))
-	})
+	slowly := func(standin.Message) standin.Reply {
+		// Longer than the page is watched for a turn, with the text still in the composer.
+		time.Sleep(17 * time.Second)
+		return standin.Reply{Markdown: "Answer to: q"}
+	}
+	for name, options := range map[string]standin.Options{
+		"unseen":         {OnSend: "unseen"},
+		"unseen classic": {OnSend: "unseen", Generation: "classic"},
+		"said to fail":   {OnSend: "error"},
+		"slow to accept": {Reply: slowly},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			options.Level = "Pro"
+			rig := testbed.New(t, options)
+			rig.Site.Seed(standin.Exchange{Prompt: "q", Answer: "Someone else's"})
+			assert.Equal(t, "Answer to: q", rig.Ask("--alias=main", "q").Response.Text)
+			assert.Equal(t, onlyMessage(t, rig).URL, roomURL(rig, "main"))
+		})
+	}
 }
 
 func TestContentThatTheSiteHasSeen(t *testing.T) {

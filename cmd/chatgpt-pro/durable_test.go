@@ -4,8 +4,11 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -97,7 +100,7 @@ func TestTheAnswerOutlivesItsTab(t *testing.T) {
 				t.Parallel()
 				options := heldAnswer
 				if transient {
-					options.Generation, options.TransientFor = "classic", 3e9
+					options.Generation, options.TransientFor = "classic", 3*time.Second
 				}
 				rig := testbed.New(t, options)
 				drop := rig.Relay()
@@ -156,6 +159,7 @@ func TestAThreadThatIsGeneratingIsNotInterrupted(t *testing.T) {
 		assert.Equal(t, "yes", first.Wait().Fails("run.cancelled").Receipt().Sent)
 		rig.Run("wait", "--json", id).Fails("run.cancelled")
 
+		assert.Equal(t, "no", rig.Run("call", "--json", "--alias=main", "--no-wait", "two").Fails("conversation.busy").Receipt().Sent)
 		second := rig.Start("call", "--json", "--alias=main", "--detach", "two")
 		second.UntilSays("still answering an earlier message")
 		assert.Len(t, rig.Site.Received(), 1)
@@ -181,4 +185,78 @@ func TestRequestIDSendsOnce(t *testing.T) {
 	rig.Run("call", "--json", "--request-id=review-7", "another").Fails("run.request_id_conflict")
 	rig.Run("runs", "cancel", id).Fails("run.already_final")
 	onlyMessage(t, rig)
+}
+
+func requireUnknown(t *testing.T, result testbed.Result) {
+	t.Helper()
+	receipt := result.Fails("send.no_user_message_observed").Receipt()
+	require.Equal(t, []any{runs.Unknown, "unknown"}, []any{receipt.State, receipt.Sent})
+}
+
+func killWithItsTab(t *testing.T, rig *testbed.Rig, call *testbed.Process) {
+	call.Kill()
+	require.NoError(t, rig.Browser().CloseTab(t.Context(), rig.Tabs()[0].ID))
+	rig.UntilTabs(0)
+}
+
+func TestAPromptThatThePageTookIsNeverCalledUnsent(t *testing.T) {
+	t.Parallel()
+	call := []string{"call", "--json", "--request-id=once", "q"}
+	t.Run("composer emptied", func(t *testing.T) {
+		t.Parallel()
+		rig := testbed.New(t, standin.Options{Level: "Pro", OnSend: "lost"})
+		rig.Site.Seed(standin.Exchange{Prompt: "a", Answer: "b"})
+		requireUnknown(t, rig.Run(call...))
+	})
+	t.Run("turn seen", func(t *testing.T) {
+		t.Parallel()
+		rig := testbed.New(t, standin.Options{Level: "Pro", Reply: heldAnswer.Reply, TransientFor: time.Hour})
+		rig.Site.Seed(standin.Exchange{Prompt: "a", Answer: "b"})
+		first := rig.Start(call...)
+		rig.Until("the run is sent", func() bool { return rig.Run("runs").Field("result.runs.0.sent") == "yes" })
+		killWithItsTab(t, rig, first)
+		rig.Site.Delete(onlyMessage(t, rig).URL)
+		requireUnknown(t, rig.Run("wait", "--json"))
+		requireUnknown(t, rig.Run(call...))
+		onlyMessage(t, rig)
+	})
+}
+
+func TestAThreadReadInPartDoesNotShowThatNothingWasSent(t *testing.T) {
+	t.Parallel()
+	rig := testbed.New(t, standin.Options{Level: "Pro"})
+	url := rig.Site.Seed(standin.Exchange{Prompt: "a", Answer: "b"})
+	// The page that is asked never learns the outcome, so that the kill finds the run still sending.
+	arrived, killed := make(chan struct{}), make(chan struct{})
+	rig.Site.Configure(func(o *standin.Options) {
+		o.Reply = func(standin.Message) standin.Reply {
+			close(arrived)
+			<-killed
+			return standin.Reply{Markdown: wholeAnswer}
+		}
+	})
+	call := rig.Start("call", "--json", "--alias", url, "q")
+	untilClosed(rig, "the site has the prompt", arrived)
+	killWithItsTab(t, rig, call)
+	close(killed)
+	rig.UntilReceived(1)
+	rig.Site.Append(url, slices.Repeat([]standin.Exchange{{Prompt: "Later", Answer: "A later answer."}}, 6)...)
+
+	var mended atomic.Bool
+	interceptOlder(t, rig, func(int) bool { return mended.Load() })
+	requireUnknown(t, rig.Run("wait", "--json"))
+	mended.Store(true)
+	assert.Equal(t, wholeAnswer, rig.Run("wait", "--json").OK().Receipt().Response.Text)
+	onlyMessage(t, rig)
+}
+
+func untilClosed(rig *testbed.Rig, what string, signal <-chan struct{}) {
+	rig.Until(what, func() bool {
+		select {
+		case <-signal:
+			return true
+		default:
+			return false
+		}
+	})
 }

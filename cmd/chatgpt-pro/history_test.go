@@ -105,7 +105,9 @@ func TestHistoryOfARoom(t *testing.T) {
 	assert.Len(t, found.Field("result.hits"), 1)
 	assert.Equal(t, shown.Artifacts.JSON, found.Field("result.hits.0.path"))
 
-	rig.With("CHATGPT_HISTORY_REQUIRE_VISIBLE_MIN", "29").Run("history", "--alias=spec").Fails("history.visible_message_count_too_low")
+	tooFew := rig.With("CHATGPT_HISTORY_REQUIRE_VISIBLE_MIN", "1").Run("history", "--alias=spec", "--require-visible-min=29")
+	assert.EqualValues(t, 28, tooFew.Fails("history.visible_message_count_too_low").Field("details.visibleMessageCount"))
+	rig.With("CHATGPT_HISTORY_REQUIRE_VISIBLE_MIN", "-1").Run("history", "--alias=spec").Fails("cli.usage")
 }
 
 func TestHistoryMarksUnfinishedAnswers(t *testing.T) {
@@ -166,14 +168,7 @@ func TestHistoryWaitsOutASlowLoadWithoutTheLock(t *testing.T) {
 		return true
 	})
 	export := rig.Start("history", "--load-all", "--conversation-url", rig.Site.Seed(thread...))
-	rig.Until("older turns are awaited", func() bool {
-		select {
-		case <-held:
-			return true
-		default:
-			return false
-		}
-	})
+	untilClosed(rig, "older turns are awaited", held)
 	longerThanTheQuiet := time.After(3 * time.Second)
 	rig.Ask("--no-wait", "Meanwhile")
 	<-longerThanTheQuiet

@@ -238,7 +238,7 @@ func (f *follower) find(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if view, err := f.page.Seek(ctx, f.Anchor); err != nil || view.Turn != nil {
+	if view, _, err := f.page.Seek(ctx, f.Anchor); err != nil || view.Turn != nil {
 		return err
 	}
 	missing := fault.New("response.turn_missing", "the conversation no longer shows this run's prompt", "look at the conversation; the prompt may have been edited")

@@ -41,7 +41,7 @@ func (w *backWalk) earlier(ctx context.Context, id string) (string, error) {
 			}
 			return top.Earlier, err
 		}
-		pending, failed := w.traffic()
+		pending, failed := w.page.traffic(w.watchedFrom)
 		if pending || top.Busy || !top.AtTop {
 			stillSince = time.Now()
 		}
@@ -80,20 +80,6 @@ func (w *backWalk) noteWait(began time.Time) {
 	}) {
 		w.watchedFrom = began
 	}
-}
-
-// traffic says whether a request to the site that may be for older turns is unanswered, and whether one has failed.
-func (w *backWalk) traffic() (pending, failed bool) {
-	_, requests := w.page.Tab.Logs()
-	for _, request := range requests {
-		if request.At.Before(w.watchedFrom) || !OnSite(request.URL) {
-			continue
-		}
-		pending = pending || request.Status == 0 && request.Error == ""
-		failed = failed || request.Status == http.StatusTooManyRequests || request.Status >= http.StatusInternalServerError ||
-			request.Error != "" && request.Error != "net::ERR_ABORTED" && request.Error != "net::ERR_BLOCKED_BY_CLIENT"
-	}
-	return pending, failed
 }
 
 // reopen loads the conversation again, this time watched: a short one asks for older turns as it opens.

@@ -36,6 +36,8 @@ type Page struct {
 	Tab    *chrome.Tab
 	site   *Site
 	script *chrome.Script
+	// opened is when the tab was last sent to an address.
+	opened time.Time
 }
 
 // NewPage returns a driver for tab.

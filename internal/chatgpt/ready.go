@@ -18,6 +18,7 @@ const (
 
 // Open loads url and waits until a logged-in page shows the conversation with that id, or a new chat if it is empty.
 func (p *Page) Open(ctx context.Context, url, conversation string) (View, error) {
+	p.opened = time.Now()
 	if err := p.Tab.Navigate(ctx, url); err != nil {
 		return View{}, err
 	}
@@ -147,6 +148,17 @@ type Chat struct{ ID, URL string }
 // RecentChats returns the chats that the page lists, waiting up to limit for the list to come.
 func (p *Page) RecentChats(ctx context.Context, limit time.Duration) ([]Chat, error) {
 	chats, _, err := watch[[]Chat](p, "recentChats").until(ctx, limit, func(chats []Chat) bool { return len(chats) > 0 })
+	return chats, err
+}
+
+// SettledChats is RecentChats once the list has that many and has stopped growing: a project's own chats come after the sidebar's.
+func (p *Page) SettledChats(ctx context.Context, expected int) ([]Chat, error) {
+	listing := watch[[]Chat](p, "recentChats")
+	chats, grew, err := listing.until(ctx, landmarkTimeout/3, func(chats []Chat) bool { return len(chats) >= max(1, expected) })
+	for round := 0; err == nil && grew && round < 5; round++ {
+		listed := len(chats)
+		chats, grew, err = listing.until(ctx, reactionTime, func(chats []Chat) bool { return len(chats) > listed })
+	}
 	return chats, err
 }
 

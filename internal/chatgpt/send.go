@@ -8,7 +8,11 @@ import (
 	"chatgpt-pro/internal/fault"
 )
 
-const turnTimeout = 20 * time.Second
+const (
+	turnTimeout = 20 * time.Second
+	// replyTimeout is how long after the press the site may take to answer the page's request.
+	replyTimeout = time.Minute
+)
 
 // Message is what the composer must hold, and where, for Send to be pressed.
 type Message struct {
@@ -76,7 +80,7 @@ func (p *Page) Send(ctx context.Context, message Message) (pressed bool, err err
 
 // AwaitTurn watches the tab in which Send was pressed until our turn shows, a refusal
 // does, or the time is up. A view without a Turn comes with the refusal, if there was one.
-func (p *Page) AwaitTurn(ctx context.Context, anchor Anchor) (view View, refusal *fault.Error, err error) {
+func (p *Page) AwaitTurn(ctx context.Context, anchor Anchor, pressed time.Time) (view View, refusal *fault.Error, err error) {
 	looking := watch[View](p, "look", anchor)
 	refused := func(v View) *notice {
 		if wall := v.wall(); wall != nil {
@@ -99,7 +103,11 @@ func (p *Page) AwaitTurn(ctx context.Context, anchor Anchor) (view View, refusal
 	if refused(view) != nil || view.ComposerHolds {
 		grace = 2 * time.Second
 	}
-	view, _, err = looking.until(ctx, grace, func(v View) bool { return v.Turn != nil })
+	shows := func(v View) bool { return v.Turn != nil }
+	view, _, err = looking.until(ctx, grace, shows)
+	for err == nil && view.Turn == nil && p.AwaitsReply(pressed) && time.Since(pressed) < replyTimeout {
+		view, _, err = looking.until(ctx, 2*time.Second, shows)
+	}
 	if blocker := refused(view); blocker != nil && view.Turn == nil {
 		refusal = blocker.err()
 	}
@@ -107,12 +115,17 @@ func (p *Page) AwaitTurn(ctx context.Context, anchor Anchor) (view View, refusal
 }
 
 // Seek scrolls the loaded conversation until the exchange shows, and returns the view either way.
-func (p *Page) Seek(ctx context.Context, anchor Anchor) (View, error) {
+// passed means that the place where it would be was seen without it.
+func (p *Page) Seek(ctx context.Context, anchor Anchor) (view View, passed bool, err error) {
 	const limit = 2 * time.Minute
-	if err := p.callFor(ctx, limit, nil, "seek", anchor, limit.Milliseconds()); err != nil {
-		return View{}, err
+	var reached string
+	if err := p.callFor(ctx, limit, &reached, "seek", anchor, limit.Milliseconds()); err != nil {
+		return View{}, false, err
 	}
-	return p.Look(ctx, anchor)
+	// The top of the page is not the start while older turns are on their way, or have failed to come.
+	pending, failed := p.traffic(p.opened)
+	view, err = p.Look(ctx, anchor)
+	return view, view.Turn == nil && (reached == "predecessor" || reached == "top" && anchor.AfterTurnID == "" && !pending && !failed), err
 }
 
 // ScrollToEnd brings the newest exchange into the page.

@@ -106,7 +106,7 @@ func (d *driver) findTurn(ctx context.Context) error {
 	case d.page != nil:
 		return d.confirmSend(ctx)
 	case d.run.State != runs.Sent || d.run.Work.ConversationID == "":
-		return d.search(ctx, nil, false)
+		return d.search(ctx, lastSight{})
 	}
 	if err := d.newTab(ctx); err != nil {
 		return err

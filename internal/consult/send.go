@@ -222,6 +222,7 @@ func (s *Service) noteThrottle(ctx context.Context, err error) error {
 
 func (d *driver) markSent(ctx context.Context, turn *chatgpt.Turn) error {
 	d.run.State, d.run.Sent, d.run.MessageAnchor.TurnID = runs.Sent, "yes", turn.ID
+	d.run.Work.PromptTaken = true
 	d.run.MessageAnchor.SentUserMessage = &runs.Message{TextSHA256: d.run.Input.PromptSHA256, CharCount: d.run.Input.PromptCharCount}
 	d.say("sent%s; waiting for the answer", atLevel(d.run.Actual))
 	if d.run.Work.ConversationID != "" {

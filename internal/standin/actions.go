@@ -121,6 +121,9 @@ func (s *Site) send(r sendRequest) any {
 	if reason := s.options.refusal(); reason != "" {
 		return outcome{Refused: reason}
 	}
+	if s.options.OnSend == "lost" {
+		return outcome{}
+	}
 	if s.options.LoggedOut {
 		r.choice = choice{Mode: "guest"}
 	}
@@ -138,14 +141,17 @@ func (s *Site) send(r sendRequest) any {
 	for _, id := range r.Files {
 		message.Files = append(message.Files, s.uploads[id])
 	}
-	owner, unseen := s.account, s.options.OnSend == "unseen"
+	owner, onSend := s.account, s.options.OnSend
 	e := newExchange(message, s.replyUnlocked(message))
-	e.unseen = unseen
+	e.unseen = onSend != ""
 	c.add(e)
 	owner.received = append(owner.received, e)
 	owner.draft = draft{Files: []attachment{}}
-	if unseen {
+	switch onSend {
+	case "unseen":
 		return outcome{}
+	case "error":
+		return outcome{Refused: "offline"}
 	}
 	return outcome{ID: c.id, Path: c.path()}
 }
@@ -165,7 +171,7 @@ func (o Options) refusal() string {
 		return "throttled"
 	case o.UsageLimit:
 		return "limit"
-	case o.OnSend == "unseen":
+	case o.OnSend == "lost", o.OnSend == "unseen", o.OnSend == "error":
 		return ""
 	}
 	return o.OnSend

@@ -42,7 +42,9 @@ type Options struct {
 	FailUploads, RefuseDuplicates bool
 	StrayProject                  bool // a chat lands outside the project that it was begun in
 
-	OnSend string // "" (accepted), "ignored", "throttled", "limit", "unseen" or "too-long"
+	// OnSend is "" (accepted), a refusal ("ignored", "throttled", "limit" or "too-long"), "lost" (the page takes it and the
+	// server does not), "unseen" (accepted, but open pages never show it) or "error" (the same, and the page says that it failed).
+	OnSend string
 	Copy   string // "" (clipboard.write), "writeText", "nothing", "stale" or "tabs"
 
 	EditorScript []byte            // defines window.standinEditor, which replaces the built-in editor
@@ -131,7 +133,7 @@ func (o Options) check() error {
 		{"Renderer", o.Renderer, []string{plain, dil}},
 		{"Picker", o.Picker, []string{"menu", "slider"}},
 		{"Language", o.Language, []string{"en", "ja", "de", "fi"}},
-		{"OnSend", o.OnSend, []string{"", "ignored", "throttled", "limit", "unseen", "too-long"}},
+		{"OnSend", o.OnSend, []string{"", "ignored", "throttled", "limit", "too-long", "lost", "unseen", "error"}},
 		{"Copy", o.Copy, []string{"", "write", "writeText", "nothing", "stale", "tabs"}},
 	} {
 		if !slices.Contains(field.known, field.value) {

@@ -127,19 +127,23 @@ async function scrollToEnd() {
   }
 }
 
-/** Scrolls up from the end until the exchange is mounted, its predecessor is passed, or time is up. @param {Anchor} anchor @param {number} ms */
+/**
+ * Scrolls up from the end until the exchange is mounted, its predecessor is, or time is up, and says how far it came.
+ * @param {Anchor} anchor @param {number} ms
+ */
 async function seek(anchor, ms) {
   const deadline = performance.now() + ms;
   await scrollToEnd();
   while (!findExchange(anchor) && performance.now() < deadline) {
     const mounted = exchanges();
-    if (mounted.length === 0 || mounted.some((exchange) => exchange.id === anchor.afterTurnId)) break;
+    if (mounted.length === 0) break;
+    if (mounted.some((exchange) => exchange.id === anchor.afterTurnId)) return 'predecessor';
     const scroller = transcriptScroller();
     const top = scroller.scrollTop;
-    scroller.scrollBy({ top: -scroller.clientHeight * 0.9, behavior: 'instant' });
-    const atStart = Math.abs(scroller.scrollTop - top) < 2;
+    const atStart = !scrollTranscript(-scroller.clientHeight * 0.9);
     const moved = await whenTrue(() => exchanges()[0]?.id !== mounted[0].id || (atStart && Math.abs(scroller.scrollTop - top) > 2), atStart ? 2000 : 60);
-    if (atStart && !moved) break;
+    // A hidden tab loads no older turns.
+    if (atStart && !moved) return transcriptBusy() || document.hidden ? '' : 'top';
   }
-  return findExchange(anchor) !== undefined;
+  return '';
 }
