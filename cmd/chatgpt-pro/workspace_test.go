@@ -2,7 +2,10 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -116,6 +119,22 @@ func TestStrangersCannotUseUpTheOwnersAllowance(t *testing.T) {
 	}
 	assert.Equal(t, http.StatusTooManyRequests, status)
 	server.expect(http.StatusOK, "ledger", "/workspace_status", "{}")
+}
+
+func TestALargeBodyIsRefusedBeforeItIsSent(t *testing.T) {
+	t.Parallel()
+	rig := testbed.Offline(t)
+	rig.Run("workspace", "add", "--name=ledger").OK()
+	server := startWorkspaceServer(t, rig, "serve")
+	for _, route := range []string{"/mcp", "/read_file"} {
+		connection, err := net.Dial("tcp", strings.TrimPrefix(server.URL, "http://"))
+		require.NoError(t, err)
+		_, err = fmt.Fprintf(connection, "POST /t/%s%s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n", server.Token, route, 4<<20+1)
+		require.NoError(t, err)
+		reply, err := io.ReadAll(connection)
+		require.NoError(t, errors.Join(err, connection.Close()))
+		assert.Regexp(t, `(?s)^HTTP/1.1 413 .*http.body_too_large`, string(reply))
+	}
 }
 
 func TestJSONRoutesFollowTheGrants(t *testing.T) {
@@ -308,9 +327,16 @@ func TestTunnelPrintsTheConnectorURL(t *testing.T) {
 	t.Parallel()
 	rig := testbed.Offline(t)
 	rig.Run("workspace", "add", "--name=ledger").OK()
-	mock := rig.Write(filepath.Join(t.TempDir(), "cloudflared"),
+	programs := t.TempDir()
+	tunnel := func() testbed.Result {
+		return rig.With("PATH", programs).Run("workspace", "tunnel", "--json", "--listen=127.0.0.1:0")
+	}
+	tunnel().Fails("tunnel.not_installed")
+	require.NoError(t, os.Chmod(rig.Write(filepath.Join(programs, "cloudflared"), "#!/bin/sh\necho no network\nexit 1\n"), 0o755))
+	assert.Contains(t, tunnel().Fails("tunnel.failed").Stdout, "no network")
+
+	mock := rig.Write(filepath.Join(programs, "cloudflared"),
 		"#!/bin/sh\necho \"$@\" > \"$0.args\"\necho 'INF asking https://api.trycloudflare.com' >&2\necho 'INF |  https://three-plain-words.trycloudflare.com  |' >&2\nexec sleep 300\n")
-	require.NoError(t, os.Chmod(mock, 0o755))
 	server := startWorkspaceServer(t, rig.With("PATH", filepath.Dir(mock)+":"+rig.Env["PATH"]), "tunnel")
 
 	assert.Equal(t, "https://three-plain-words.trycloudflare.com/t/"+server.Token+"/mcp", server.ConnectorURL)
