@@ -7,19 +7,26 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/store"
 )
 
 // Filter chooses runs. An empty field matches all.
 type Filter struct {
 	ProjectID string
 	Alias     string
-	Limit     int
+	// Since leaves out the runs that began before it.
+	Since time.Time
+	// OnlyOpen leaves out those that have ended.
+	OnlyOpen bool
+	Limit    int
 }
 
 func (f Filter) matches(run *Run) bool {
-	return (f.ProjectID == "" || run.Project.ID == f.ProjectID) && (f.Alias == "" || run.Room.Alias == f.Alias)
+	return (f.ProjectID == "" || run.Project.ID == f.ProjectID) && (f.Alias == "" || run.Room.Alias == f.Alias) &&
+		!run.StartedAt.Before(f.Since) && (!f.OnlyOpen || !run.State.Final())
 }
 
 // excludes tells from a record's bytes, many times faster than decoding them, that it is another project's or room's.
@@ -40,7 +47,17 @@ func (s *Store) finishedRecord(id string) []byte {
 
 // List returns runs, newest first.
 func (s *Store) List(filter Filter) ([]*Run, error) {
-	found, damaged, err := scan(s, filter.Limit, func(id string) (*Run, error) {
+	found, damaged, err := s.Survey(filter)
+	if len(damaged) > 0 {
+		return nil, damaged[0]
+	}
+	return found, err
+}
+
+// Survey is List for those who can do without a record that cannot be read. Its error is among damaged.
+func (s *Store) Survey(filter Filter) (found []*Run, damaged []error, err error) {
+	ids, err := s.candidates(filter)
+	found, damaged = pickFrom(ids, filter.Limit, func(id string) (*Run, error) {
 		if filter.excludes(s.finishedRecord(id)) {
 			return nil, nil
 		}
@@ -50,16 +67,41 @@ func (s *Store) List(filter Filter) ([]*Run, error) {
 		}
 		return run, nil
 	})
-	if len(damaged) > 0 {
-		return nil, damaged[0]
+	return found, damaged, err
+}
+
+// FinishedChangedAt returns when a finished run was last added or removed, at the same cost however many there are.
+func (s *Store) FinishedChangedAt() time.Time {
+	info, err := os.Stat(s.path("done"))
+	if err != nil {
+		return time.Time{}
 	}
-	return found, err
+	return info.ModTime()
+}
+
+// candidates lists, newest first, the runs that their ids and folders do not rule out.
+func (s *Store) candidates(filter Filter) ([]string, error) {
+	folders := []string{"open", "done"}
+	if filter.OnlyOpen {
+		folders = folders[:1]
+	}
+	ids, err := s.ids(folders...)
+	if !filter.Since.IsZero() {
+		first, _ := slices.BinarySearch(ids, store.Stamp(filter.Since))
+		ids = ids[first:]
+	}
+	slices.Reverse(ids)
+	return ids, err
 }
 
 // scan puts the runs, newest first and several at a time, to pick, until it has given limit results (0 for no limit).
 func scan[Result any](s *Store, limit int, pick func(id string) (*Result, error)) (found []*Result, failures []error, err error) {
-	ids, err := s.ids("open", "done")
-	slices.Reverse(ids)
+	ids, err := s.candidates(Filter{})
+	found, failures = pickFrom(ids, limit, pick)
+	return found, failures, err
+}
+
+func pickFrom[Result any](ids []string, limit int, pick func(id string) (*Result, error)) (found []*Result, failures []error) {
 	found = []*Result{}
 	for size := 8; len(ids) > 0; size = min(2*size, 512) {
 		batch := ids[:min(size, len(ids))]
@@ -74,11 +116,11 @@ func scan[Result any](s *Store, limit int, pick func(id string) (*Result, error)
 				continue
 			}
 			if found = append(found, result); len(found) == limit {
-				return found, failures, nil
+				return found, failures
 			}
 		}
 	}
-	return found, failures, err
+	return found, failures
 }
 
 func inParallel(count int, work func(i int)) {

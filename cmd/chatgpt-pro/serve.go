@@ -4,9 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
-	"strings"
 
+	"chatgpt-pro/internal/config"
 	"chatgpt-pro/internal/consult"
 	"chatgpt-pro/internal/monitor"
 )
@@ -32,18 +31,15 @@ func (c *serveCmd) Run(a *app) error {
 		if err != nil {
 			return err
 		}
+		go server.CollectOrphans(a.ctx)
 		return server.Serve(a.ctx)
 	})
-}
-
-func isOn(variable string) bool {
-	return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(os.Getenv(variable)))
 }
 
 // observe has a call print its run's page, and serves that page itself if no monitor is running.
 func (a *app) observe(service *consult.Service) (finish func()) {
 	finish = func() {}
-	if !isOn("BROWSER_OBSERVER") {
+	if !config.IsOn("BROWSER_OBSERVER") {
 		return finish
 	}
 	address, running := monitor.Running(a.ctx, service.Settings.Home)
@@ -57,7 +53,7 @@ func (a *app) observe(service *consult.Service) (finish func()) {
 		go func() { _ = server.Serve(serving) }()
 		address, finish = server.Address, func() {
 			defer stop()
-			if isOn("KEEP_OBSERVER") {
+			if config.IsOn("KEEP_OBSERVER") {
 				a.progress("the page stays up until Ctrl-C")
 				<-a.ctx.Done()
 			}

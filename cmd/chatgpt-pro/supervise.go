@@ -25,11 +25,7 @@ func (c *superviseCmd) Run(a *app) error {
 		return err
 	}
 	if c.List {
-		states, err := supervise.List(service.Settings.Home)
-		if err != nil {
-			return err
-		}
-		return a.printSupervisors(states, nil)
+		return a.printSupervisors(supervise.List(service.Settings.Home))
 	}
 	aliases := slices.Compact(slices.Sorted(slices.Values(c.Alias)))
 	if err := c.check(service, aliases); err != nil {
@@ -75,7 +71,11 @@ func (c *superviseCmd) job(alias string) supervise.Job {
 func (c *superviseCmd) act(a *app, service *consult.Service, alias string) (supervise.State, error) {
 	switch {
 	case c.Stop:
-		return supervise.Stop(a.ctx, service, alias)
+		registry, err := service.PeekRooms()
+		if err != nil {
+			return supervise.State{}, err
+		}
+		return supervise.Stop(a.ctx, service.Settings.Home, registry.Project().ID, alias)
 	case c.Detach:
 		return supervise.Start(a.ctx, service, c.job(alias))
 	}
@@ -84,11 +84,16 @@ func (c *superviseCmd) act(a *app, service *consult.Service, alias string) (supe
 
 func (a *app) printSupervisors(states []supervise.State, failure error) error {
 	return a.report(map[string]any{"supervisors": states}, failure, func(v *view) {
-		if len(states) == 0 {
+		if len(states) == 0 && failure == nil {
 			v.line("No room has had a supervisor.")
 		}
 		for _, state := range states {
 			v.line("%s\t%s\t%d of %d replies\t%s", state.Alias, cmp.Or(state.StopReason, "running"), state.Replies, state.MaxReplies, state.ErrorCode)
+		}
+		for _, state := range states {
+			if state.ErrorCode != "" && failure == nil {
+				v.line("\n%s: %s\nNext: %s", state.Alias, state.Error, state.NextAction)
+			}
 		}
 	})
 }

@@ -3,9 +3,11 @@ package consult
 import (
 	"context"
 	"errors"
+	"math"
 	"os"
 	"time"
 
+	"chatgpt-pro/internal/config"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/process"
 	"chatgpt-pro/runs"
@@ -17,15 +19,23 @@ const (
 	mostCollectors     = 3
 )
 
+// How long Await leaves a run alone after a failed attempt. Each new attempt loads the site, which may be challenging or throttling us.
+const (
+	RetryNow   time.Duration = 0
+	RetryLater               = time.Minute
+	RetryNever time.Duration = math.MaxInt64
+)
+
 // Await watches a run until it ends, an attempt at it fails, or ctx is done. The work is done by
 // a detached `chatgpt-pro wait`, so the caller's going stops nothing. A run that is still under
-// way comes back with no error. The run is nil only when its record cannot be read.
-func (s *Service) Await(ctx context.Context, id string) (*runs.Run, error) {
+// way comes back with no error, and one that is still blocked with its recorded one. The run
+// is nil only when its record cannot be read.
+func (s *Service) Await(ctx context.Context, id string, retry time.Duration) (*runs.Run, error) {
 	first, err := s.Runs.Load(id)
 	if err != nil {
 		return nil, err
 	}
-	w := &watch{Service: s, first: first}
+	w := &watch{Service: s, first: first, retry: retry}
 	for began, told := time.Now(), ""; ; {
 		run, over, err := w.look(ctx)
 		if over {
@@ -35,14 +45,17 @@ func (s *Service) Await(ctx context.Context, id string) (*runs.Run, error) {
 			told = stage
 			s.Progress(stage)
 		}
-		if sleep(ctx, min(25*time.Millisecond+time.Since(began)/50, 500*time.Millisecond)) != nil && !run.State.Final() {
-			run.SetError(nil)
-			return run, nil
-		} else if ctx.Err() != nil {
+		if sleep(ctx, min(25*time.Millisecond+time.Since(began)/50, 500*time.Millisecond)) != nil {
+			if !run.State.Final() && (w.claimed || !Blocked(run)) {
+				run.SetError(nil)
+			}
 			return run, run.Err()
 		}
 	}
 }
+
+// Blocked reports whether the last attempt at an open run failed, other than by somebody's Ctrl-C.
+func Blocked(run *runs.Run) bool { return run.ErrorCode != "" && run.ErrorCode != "run.interrupted" }
 
 // Stage says in a few words where a run stands.
 func Stage(run *runs.Run) string {
@@ -65,7 +78,10 @@ func Stage(run *runs.Run) string {
 type watch struct {
 	*Service
 	first *runs.Run
+	retry time.Duration
 
+	// claimed means that another process had the run at the last look.
+	claimed    bool
 	collectors int
 	// startedAt and attemptsThen are of the last collector's start.
 	startedAt    time.Time
@@ -78,7 +94,7 @@ func (w *watch) look(ctx context.Context) (run *runs.Run, over bool, err error) 
 	if err != nil {
 		return nil, true, err
 	}
-	if claim == nil {
+	if w.claimed = claim == nil; w.claimed {
 		if run, err = w.Runs.Load(w.first.RunID); err != nil {
 			return nil, true, err
 		}
@@ -93,6 +109,9 @@ func (w *watch) look(ctx context.Context) (run *runs.Run, over bool, err error) 
 	if w.failedMeanwhile(run) {
 		return run, true, run.Err()
 	}
+	if lastSaved := run.StartedAt.Add(time.Duration(run.TotalMs) * time.Millisecond); Blocked(run) && w.retry > 0 && time.Since(lastSaved) < w.retry {
+		return run, false, nil
+	}
 	err = w.keepCollected(run)
 	return run, err != nil, err
 }
@@ -101,9 +120,9 @@ func (w *watch) needsNoCollector(run *runs.Run) bool {
 	return run.State.Final() || run.Origin == runs.ByHand || run.State == runs.Prepared && !run.AwaitsSender() || w.Runs.CancelAsked(run.RunID)
 }
 
-// failedMeanwhile tells a new failure from one that was there before this wait, and from somebody's Ctrl-C.
+// failedMeanwhile tells a new failure from one that was there before this wait.
 func (w *watch) failedMeanwhile(run *runs.Run) bool {
-	return run.ErrorCode != "" && run.ErrorCode != "run.interrupted" && (w.first.ErrorCode == "" || run.Work.Attempts > w.first.Work.Attempts)
+	return Blocked(run) && (!Blocked(w.first) || run.Work.Attempts > w.first.Work.Attempts)
 }
 
 func (w *watch) keepCollected(run *runs.Run) error {
@@ -123,20 +142,31 @@ func (w *watch) keepCollected(run *runs.Run) error {
 }
 
 func (s *Service) startCollector(id string) error {
-	program, err := os.Executable()
-	if err != nil {
-		return err
-	}
 	// All that a collector has to say is in the run's record.
 	nowhere, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = nowhere.Close() }()
-	args := []string{"wait", id, "--directory=" + s.Root}
-	if s.Settings.CDPURL != "" {
-		args = append(args, "--cdp-url="+s.Settings.CDPURL)
+	return s.SpawnSelf([]string{"wait", id, "--directory=" + s.Root}, nowhere)
+}
+
+// SpawnSelf runs a command of this program that outlives the caller, on the same browser.
+func (s *Service) SpawnSelf(args []string, log *os.File) error {
+	program, err := os.Executable()
+	if err != nil {
+		return err
 	}
-	_, err = process.Spawn(program, args, nowhere)
+	inherited, err := config.Load(s.Root)
+	if err != nil {
+		return err
+	}
+	// An address may hold a token, and every user can read a command line. The flag is one for the whole process, so its environment can carry it.
+	if address := s.Settings.CDPURL; address != "" && address != inherited.CDPURL {
+		if err := os.Setenv("CHATGPT_CDP_URL", address); err != nil {
+			return err
+		}
+	}
+	_, err = process.Spawn(program, args, log)
 	return err
 }

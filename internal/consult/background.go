@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,16 +14,31 @@ import (
 // repeatWindow is how long after its end a run that nobody was given still answers a repeat.
 const repeatWindow = 10 * time.Minute
 
+// Repeats says which earlier run a request without an id joins, if it is identical.
+type Repeats bool
+
+const (
+	// JoinOpen suits callers who have other ways to read an answer, and may then mean the same words anew.
+	JoinOpen Repeats = false
+	// JoinUndelivered also joins a run that has just ended unseen, for hosts that retry a call by themselves.
+	JoinUndelivered Repeats = true
+)
+
 // Submit records a question that any process may send, and returns without touching the browser: Await
 // sets it going. A repeat joins the earlier run, by its request id or else by being identical.
-func (s *Service) Submit(ctx context.Context, request Request) (id string, joined bool, err error) {
+func (s *Service) Submit(ctx context.Context, request Request, repeats Repeats) (id string, joined bool, err error) {
 	var claim *runs.Claim
 	var key string
 	if request.RequestID != "" {
 		claim, id, err = s.begin(ctx, request)
 	} else {
 		key = s.repeatKey(request)
-		claim, id, err = s.beginOnce(ctx, request, key, answersRepeat)
+		claim, id, err = s.beginOnce(ctx, request, key, func(run *runs.Run) (bool, error) {
+			if !run.State.Final() || repeats == JoinOpen {
+				return !run.State.Final(), nil
+			}
+			return s.answersRepeat(run)
+		})
 	}
 	if claim == nil {
 		return id, err == nil, err
@@ -39,11 +55,20 @@ func (s *Service) repeatKey(request Request) string {
 	return "repeat:" + runs.Hash(encoded)
 }
 
-func answersRepeat(run *runs.Run) (bool, error) {
-	if !run.State.Final() {
+// answersRepeat reports whether a finished run's caller can still be waiting for it, and has not gone on to other things.
+func (s *Service) answersRepeat(run *runs.Run) (bool, error) {
+	if sentNothing(run) || run.ErrorCode == "run.cancelled" || time.Since(run.CompletedAt) >= repeatWindow {
+		return false, nil
+	}
+	if run.Room.Alias == "" || run.Room.ThreadMode == Fresh {
 		return true, nil
 	}
-	return !sentNothing(run) && run.ErrorCode != "run.cancelled" && time.Since(run.CompletedAt) < repeatWindow, nil
+	room, _, err := s.roomsOf(run).Get(run.Room.Alias)
+	if conversation, _ := room.Conversation(); err != nil || run.Room.AliasBound && conversation.ID != run.Work.ConversationID {
+		return false, err
+	}
+	later, _, err := s.Runs.Survey(runs.Filter{ProjectID: run.Project.ID, Alias: run.Room.Alias, Since: run.CompletedAt})
+	return !slices.ContainsFunc(later, func(other *runs.Run) bool { return !sentNothing(other) && other.Room.ThreadMode != Fresh }), err
 }
 
 // Delivered notes that the caller has a finished run's outcome, so that the same words are a new question.

@@ -14,10 +14,11 @@ type OpenConversation struct {
 	ID    string `json:"page_id"`
 	URL   string `json:"url"`
 	Title string `json:"title"`
-	// Generating knows only of our own runs, because the user's tabs are not looked into.
+	// Generating includes a queued question. It knows only of our own runs, because the user's tabs are not looked into.
 	Generating bool   `json:"is_generating"`
 	Room       string `json:"room,omitempty"`
 	Directory  string `json:"directory,omitempty"`
+	ProjectID  string `json:"project_id,omitempty"`
 }
 
 // Conversations lists those in the browser's tabs, then those of every known repository's rooms. It starts no browser.
@@ -49,13 +50,22 @@ func (s *Service) Conversations(ctx context.Context) ([]OpenConversation, error)
 		for _, room := range registry.Rooms {
 			if conversation, bound := room.Conversation(); bound {
 				page := entry(conversation, room.Title)
-				page.Room, page.Directory = room.Alias, project.Root
+				page.Room, page.Directory, page.ProjectID = room.Alias, project.Root, project.ID
 			}
 		}
 	}
 	open, err := s.Runs.Open()
 	for i := range found {
-		found[i].Generating = slices.ContainsFunc(open, func(run *runs.Run) bool { return generating(run) && run.Work.ConversationID == found[i].ID })
+		found[i].Generating = slices.ContainsFunc(open, found[i].awaits)
 	}
 	return found, err
+}
+
+// awaits reports whether a run's answer is still to come in this conversation.
+func (c OpenConversation) awaits(run *runs.Run) bool {
+	if run.State != runs.Prepared || run.Origin == runs.ByHand {
+		return generating(run) && run.Work.ConversationID == c.ID
+	}
+	// A queued question follows its room, which may have been bound since.
+	return run.Work.ConversationID == c.ID || run.Room.ThreadMode == Continue && run.Project.ID == c.ProjectID && run.Room.Alias == c.Room
 }

@@ -1,16 +1,12 @@
 package monitor
 
 import (
-	"cmp"
 	"context"
 	"net/http"
-	"path/filepath"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"chatgpt-pro/internal/consult"
-	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/httpguard"
 	"chatgpt-pro/internal/mcptool"
 	"chatgpt-pro/internal/workspace/operation"
@@ -57,30 +53,4 @@ func (s *Server) addAPI(mux *http.ServeMux) {
 	route(api, "GET /supervisor/prompt", "The judge's prompt", s.judgePrompt)
 	route(api, "PUT /supervisor/prompt", "Replace the judge's prompt; an empty one restores the default", s.saveJudgePrompt)
 	mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) { httpguard.Reply(w, http.StatusOK, api.OpenAPI()) })
-}
-
-// Place says which conversation a request is about.
-type Place struct {
-	Directory string `json:"directory,omitempty" doc:"The repository. Default: the one in which the server was started."`
-	Room      string `json:"room,omitempty"`
-	PageID    string `json:"page_id,omitempty" doc:"In place of the other two: an id that /pages gives."`
-}
-
-// open returns the service of a place's repository, and its room or, if it has none, its conversation's address.
-func (s *Server) open(ctx context.Context, place Place) (service *consult.Service, alias string, err error) {
-	if place.PageID != "" {
-		page, err := s.page(ctx, place.PageID)
-		if err != nil {
-			return nil, "", err
-		}
-		place = Place{Directory: page.Directory, Room: cmp.Or(page.Room, page.URL)}
-	}
-	directory := cmp.Or(place.Directory, s.own.Root)
-	if !filepath.IsAbs(directory) {
-		return nil, "", fault.New("repo.unknown", "the directory is not an absolute path", "give the repository's whole path")
-	}
-	if service, err = consult.Open(directory); err == nil {
-		service.Settings.CDPURL = s.own.Settings.CDPURL
-	}
-	return service, place.Room, err
 }

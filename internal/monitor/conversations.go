@@ -8,22 +8,24 @@ import (
 	"chatgpt-pro/internal/consult"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/version"
+	"chatgpt-pro/runs"
 )
 
 type serverStatus struct {
-	OK      bool               `json:"ok"`
-	Version string             `json:"version"`
-	Lock    consult.LockStatus `json:"lock"`
-	Live    []runLine          `json:"live"`
+	OK         bool               `json:"ok"`
+	Version    string             `json:"version"`
+	Lock       consult.LockStatus `json:"lock"`
+	Live       []runLine          `json:"live"`
+	Unreadable []string           `json:"unreadable,omitempty" doc:"Why records were left out."`
 }
 
 func (s *Server) status(ctx context.Context, _ *nothing) (status serverStatus, err error) {
 	status = serverStatus{OK: true, Version: version.Number, Live: []runLine{}}
-	if status.Lock, err = s.own.LockStatus(ctx); err != nil {
-		return status, err
-	}
-	open, err := s.own.Runs.Open()
-	for _, run := range open {
+	open, damaged, err := s.own.Runs.Survey(runs.Filter{OnlyOpen: true})
+	var lockErr error
+	status.Lock, lockErr = s.own.LockStatus(ctx)
+	status.Unreadable = messages(append(damaged, lockErr)...)
+	for _, run := range slices.Backward(open) {
 		status.Live = append(status.Live, s.line(run, false))
 	}
 	return status, err
@@ -75,7 +77,7 @@ func (s *Server) read(ctx context.Context, page consult.OpenConversation) (snaps
 	}
 	for _, message := range export.Messages {
 		taken.RecentTurns = append(taken.RecentTurns, turn{message.Role, message.Text, message.Unfinished})
-		taken.Generating = message.Unfinished == "running"
+		taken.Generating = page.Generating || message.Unfinished == "running"
 	}
 	return taken, nil
 }

@@ -53,6 +53,9 @@ func Listen(ctx context.Context, own *consult.Service, address string) (*Server,
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
+	// A request is told of a login page; nobody at the terminal is asked.
+	own = new(*own)
+	own.Attended = false
 	url := "http://" + listener.Addr().String()
 	return &Server{Address{url, token, url + "/#token=" + token}, own, listener}, nil
 }

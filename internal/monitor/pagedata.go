@@ -2,19 +2,16 @@ package monitor
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"chatgpt-pro/internal/consult"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/httpguard"
-	"chatgpt-pro/internal/ledger"
 	"chatgpt-pro/internal/supervise"
-	"chatgpt-pro/internal/tasks"
-	"chatgpt-pro/internal/workspace"
 	"chatgpt-pro/internal/workspace/operation"
 	"chatgpt-pro/rooms"
 	"chatgpt-pro/runs"
@@ -34,23 +31,44 @@ func (s *Server) addPageData(mux *http.ServeMux) {
 		_, err := s.own.Cancel(ctx, in.ID)
 		return object{"ok": true}, err
 	})
+	route(api, "POST /ui/runs/{id}/collect", "", func(ctx context.Context, in *runID) (outcome, error) {
+		return await(ctx, s.own, in.ID, 5*time.Second, consult.RetryNow)
+	})
 	mux.HandleFunc("GET /ui/runs/{id}/screenshot", s.screenshot)
 }
 
+// messages words what could not be read: one damaged record must not blank the page.
+func messages(failures ...error) (said []string) {
+	const most = 5
+	for _, failure := range failures {
+		if failure != nil {
+			said = append(said, failure.Error())
+		}
+	}
+	if len(said) > most {
+		return append(said[:most], fmt.Sprintf("and %d more", len(said)-most))
+	}
+	return said
+}
+
 type runLine struct {
-	RunID      string     `json:"runId"`
-	ProjectID  string     `json:"projectId"`
-	Alias      string     `json:"alias"`
-	State      runs.State `json:"state"`
-	Sent       string     `json:"sent"`
-	StartedAt  time.Time  `json:"startedAt"`
-	TotalMs    int64      `json:"totalMs"`
-	Excerpt    string     `json:"excerpt"`
-	ErrorCode  string     `json:"errorCode,omitempty"`
-	Error      string     `json:"error,omitempty"`
-	NextAction string     `json:"nextAction,omitempty"`
-	PromptHTML string     `json:"promptHtml,omitempty"`
-	AnswerHTML string     `json:"answerHtml,omitempty"`
+	RunID          string     `json:"runId"`
+	ProjectID      string     `json:"projectId"`
+	Alias          string     `json:"alias"`
+	ConversationID string     `json:"conversationId,omitempty"`
+	ThreadMode     string     `json:"threadMode"`
+	Kind           string     `json:"kind"`
+	Origin         string     `json:"origin,omitempty"`
+	State          runs.State `json:"state"`
+	Sent           string     `json:"sent"`
+	StartedAt      time.Time  `json:"startedAt"`
+	TotalMs        int64      `json:"totalMs"`
+	Excerpt        string     `json:"excerpt"`
+	ErrorCode      string     `json:"errorCode,omitempty"`
+	Error          string     `json:"error,omitempty"`
+	NextAction     string     `json:"nextAction,omitempty"`
+	PromptHTML     string     `json:"promptHtml,omitempty"`
+	AnswerHTML     string     `json:"answerHtml,omitempty"`
 }
 
 // prompt returns what a run asked, less the line that marks it. One that cannot be read is shown as empty.
@@ -64,6 +82,7 @@ func (s *Server) line(run *runs.Run, rendered bool) runLine {
 	prompt := s.prompt(run)
 	line := runLine{
 		RunID: run.RunID, ProjectID: run.Project.ID, Alias: run.Room.Alias, State: run.State, Sent: run.Sent, StartedAt: run.StartedAt, TotalMs: run.TotalMs,
+		ConversationID: run.Work.ConversationID, ThreadMode: run.Room.ThreadMode, Kind: run.Kind, Origin: run.Origin,
 		Excerpt:   strings.ToValidUTF8(strings.Join(strings.Fields(prompt[:min(len(prompt), 200)]), " "), ""),
 		ErrorCode: run.ErrorCode, Error: run.Error, NextAction: run.NextAction,
 	}
@@ -79,23 +98,24 @@ func (s *Server) overview(ctx context.Context, _ *nothing) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	projects, err := rooms.Known(home)
-	if err != nil {
-		return nil, err
-	}
-	repositories := []object{}
+	supervisors, supervisorsErr := supervise.List(home)
+	projects, projectsErr := rooms.Known(home)
+	damaged, repositories := []error{supervisorsErr, projectsErr}, []object{}
 	for _, project := range projects {
-		// One damaged registry must not blank the page.
-		registry, _ := rooms.OpenProject(home, project).List()
+		registry, err := rooms.OpenProject(home, project).List()
+		damaged = append(damaged, err)
 		listed := []object{}
 		for _, room := range registry.Rooms {
 			conversation, _ := room.Conversation()
-			listed = append(listed, object{"alias": room.Alias, "conversationUrl": conversation.URL, "title": room.Title, "calls": room.CallCount})
+			listed = append(listed, object{"alias": room.Alias, "conversationId": conversation.ID, "conversationUrl": conversation.URL, "title": room.Title, "calls": room.CallCount})
 		}
 		repositories = append(repositories, object{"id": project.ID, "name": project.DisplayName, "root": project.Root, "rooms": listed})
 	}
-	supervisors, err := supervise.List(home)
-	return object{"repositories": repositories, "live": status.Live, "lock": status.Lock, "supervisors": append([]supervise.State{}, supervisors...)}, err
+	return object{
+		"repositories": repositories, "live": status.Live, "lock": status.Lock, "supervisors": supervisors,
+		// The page lists runs again only when this or a live run changes.
+		"finishedChangedAt": s.own.Runs.FinishedChangedAt(), "unreadable": append(status.Unreadable, messages(damaged...)...),
+	}, nil
 }
 
 func (s *Server) runList(_ context.Context, in *struct {
@@ -104,50 +124,24 @@ func (s *Server) runList(_ context.Context, in *struct {
 	Limit   int    `query:"limit" default:"50" minimum:"1"`
 	Full    bool   `query:"full"`
 }) (object, error) {
-	found, err := s.own.Runs.List(runs.Filter{ProjectID: in.Project, Alias: in.Room, Limit: in.Limit})
+	found, damaged, err := s.own.Runs.Survey(runs.Filter{ProjectID: in.Project, Alias: in.Room, Limit: in.Limit + 1})
 	lines := []runLine{}
-	for _, run := range found {
+	for _, run := range found[:min(len(found), in.Limit)] {
 		lines = append(lines, s.line(run, in.Full))
 	}
-	return object{"runs": lines}, err
-}
-
-func (s *Server) work(ctx context.Context, in *struct {
-	Project string `query:"project"`
-}) (object, error) {
-	home := s.own.Settings.Home
-	projects, err := rooms.Known(home)
-	index := slices.IndexFunc(projects, func(project rooms.Project) bool { return project.ID == in.Project })
-	if err != nil || index < 0 {
-		return object{"receipts": []ledger.Receipt{}, "tasks": []tasks.TaskBrief{}}, err
-	}
-	receipts, err := ledger.Of(home, in.Project).List(100, func(ledger.Receipt) bool { return true })
-	if err != nil {
-		return nil, err
-	}
-	for i := range receipts {
-		receipts[i].Data = nil
-	}
-	var listed tasks.TaskList
-	// A repository that is gone still has its receipts.
-	if w, err := workspace.Open(home, workspace.Entry{Path: projects[index].Root}, s.own.Gate); err == nil {
-		defer w.Close()
-		if listed, err = tasks.List(ctx, w, tasks.ListArgs{}); err != nil {
-			return nil, err
-		}
-	}
-	return object{"receipts": receipts, "tasks": append([]tasks.TaskBrief{}, listed.Tasks...)}, nil
+	return object{"runs": lines, "more": len(found) > in.Limit, "unreadable": messages(damaged...)}, err
 }
 
 func (s *Server) search(_ context.Context, in *struct {
 	Words string `query:"q"`
+	Limit int    `query:"limit" default:"50" minimum:"1"`
 }) (object, error) {
-	found, err := s.own.Search(in.Words, true, 50)
+	found, err := s.own.Search(in.Words, true, in.Limit)
 	hits := []object{}
 	for _, hit := range found.Hits {
 		hits = append(hits, object{"runId": hit.RunID, "alias": hit.Alias, "repoRoot": hit.RepoRoot, "excerpt": excerptOf(hit)})
 	}
-	return object{"hits": hits}, err
+	return object{"hits": hits, "more": found.More, "unreadable": found.Skipped}, err
 }
 
 func excerptOf(hit consult.Hit) string {

@@ -15,15 +15,16 @@ type question struct {
 	Place
 	Message        string `json:"message"`
 	Level          string `json:"level,omitempty"`
-	RequestID      string `json:"request_id,omitempty" doc:"A repeat with the same id joins its run. Without one, an identical open request is joined."`
+	RequestID      string `json:"request_id,omitempty" doc:"A repeat with the same id joins its run. Without one, an identical request is joined only while its run is open."`
 	TimeoutSeconds int    `json:"timeout_seconds,omitempty" minimum:"0" doc:"How long /send waits. A lapsed wait cancels nothing."`
 }
 
 type outcome struct {
 	// OK is false when the run has met an error.
-	OK    bool       `json:"ok"`
-	RunID string     `json:"run_id"`
-	State runs.State `json:"state"`
+	OK     bool       `json:"ok"`
+	RunID  string     `json:"run_id"`
+	State  runs.State `json:"state"`
+	Joined bool       `json:"joined,omitempty" doc:"The request repeated an earlier one, and sent nothing."`
 	// Reply is only ever a whole answer.
 	Reply      string `json:"reply,omitempty"`
 	ErrorCode  string `json:"errorCode,omitempty"`
@@ -41,22 +42,33 @@ func (s *Server) sendAsync(ctx context.Context, in *body[question]) (outcome, er
 }
 
 func (s *Server) ask(ctx context.Context, asked question, limit time.Duration) (outcome, error) {
-	service, alias, err := s.open(ctx, asked.Place)
+	service, alias, err := s.open(ctx, asked.Place, false)
 	if err != nil {
 		return outcome{}, err
 	}
-	id, _, err := service.Submit(ctx, consult.Request{Prompt: asked.Message, Alias: alias, Level: asked.Level, RequestID: asked.RequestID, RepoContext: "off"})
+	request := consult.Request{Prompt: asked.Message, Alias: alias, Level: asked.Level, RequestID: asked.RequestID, RepoContext: "off"}
+	id, joined, err := service.Submit(ctx, request, consult.JoinOpen)
 	if err != nil {
 		return outcome{}, err
 	}
-	return await(ctx, service, id, limit)
+	result, err := await(ctx, service, id, limit, retryWithin(limit))
+	result.Joined = joined
+	return result, err
+}
+
+// retryWithin keeps a script that polls from sending the browser back to a blocked site each time.
+func retryWithin(limit time.Duration) time.Duration {
+	if limit == 0 {
+		return consult.RetryNever
+	}
+	return consult.RetryLater
 }
 
 // await also sets a collector going for a run that has none.
-func await(ctx context.Context, service *consult.Service, id string, limit time.Duration) (outcome, error) {
+func await(ctx context.Context, service *consult.Service, id string, limit, retry time.Duration) (outcome, error) {
 	bounded, cancel := context.WithTimeout(ctx, max(limit, 100*time.Millisecond))
 	defer cancel()
-	run, failure := service.Await(bounded, id)
+	run, failure := service.Await(bounded, id, retry)
 	if run == nil {
 		return outcome{}, failure
 	}
@@ -69,17 +81,15 @@ func await(ctx context.Context, service *consult.Service, id string, limit time.
 	if run.State == runs.Answered {
 		result.Reply = run.Response.Text
 	}
-	if run.State.Final() {
-		service.Delivered(ctx, run)
-	}
 	return result, nil
 }
 
 func (s *Server) fetchRun(ctx context.Context, in *struct {
 	ID          string `path:"id"`
-	WaitSeconds int    `query:"wait_seconds" minimum:"0" doc:"How long to wait for its end."`
+	WaitSeconds int    `query:"wait_seconds" minimum:"0" doc:"How long to wait for its end. Only a wait has a blocked run tried again, a minute after the last attempt."`
 }) (outcome, error) {
-	return await(ctx, s.own, in.ID, time.Duration(in.WaitSeconds)*time.Second)
+	limit := time.Duration(in.WaitSeconds) * time.Second
+	return await(ctx, s.own, in.ID, limit, retryWithin(limit))
 }
 
 type roomReply struct {
@@ -88,7 +98,7 @@ type roomReply struct {
 }
 
 func (s *Server) newChat(ctx context.Context, in *body[Place]) (roomReply, error) {
-	service, alias, err := s.open(ctx, in.Body)
+	service, alias, err := s.open(ctx, in.Body, true)
 	if err != nil {
 		return roomReply{}, err
 	}
@@ -107,19 +117,35 @@ type supervision struct {
 }
 
 func (s *Server) startSupervisor(ctx context.Context, in *body[supervision]) (supervise.State, error) {
-	service, alias, err := s.open(ctx, in.Body.Place)
+	service, alias, err := s.open(ctx, in.Body.Place, true)
 	if err != nil {
 		return supervise.State{}, err
 	}
 	return supervise.Start(ctx, service, supervise.Job{Alias: alias, Goal: in.Body.Goal, MaxReplies: in.Body.MaxReplies})
 }
 
+// stopSupervisor needs no folder where it has the project's id.
 func (s *Server) stopSupervisor(ctx context.Context, in *body[Place]) (supervise.State, error) {
-	service, alias, err := s.open(ctx, in.Body)
+	place, err := s.resolve(ctx, in.Body, true)
+	if err == nil && place.ProjectID == "" {
+		place.ProjectID, err = s.projectAt(ctx, place)
+	}
 	if err != nil {
 		return supervise.State{}, err
 	}
-	return supervise.Stop(ctx, service, alias)
+	return supervise.Stop(ctx, s.own.Settings.Home, place.ProjectID, place.Room)
+}
+
+func (s *Server) projectAt(ctx context.Context, place Place) (string, error) {
+	service, _, err := s.open(ctx, place, true)
+	if err != nil {
+		return "", err
+	}
+	store, err := service.PeekRooms()
+	if err != nil {
+		return "", err
+	}
+	return store.Project().ID, nil
 }
 
 type judgePrompt struct {

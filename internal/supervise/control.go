@@ -13,7 +13,6 @@ import (
 	"chatgpt-pro/context/secrets"
 	"chatgpt-pro/internal/consult"
 	"chatgpt-pro/internal/fault"
-	"chatgpt-pro/internal/process"
 	"chatgpt-pro/internal/store"
 	"chatgpt-pro/rooms"
 )
@@ -101,30 +100,18 @@ func Start(ctx context.Context, service *consult.Service, job Job) (state State,
 }
 
 func spawn(service *consult.Service, job Job, logPath string) error {
-	program, err := os.Executable()
-	if err != nil {
-		return err
-	}
 	log, err := os.OpenFile(logPath, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = log.Close() }()
 	args := []string{"-C", service.Root, "supervise", "--alias=" + job.Alias, "--goal=" + job.Goal, fmt.Sprint("--max-replies=", cmp.Or(job.MaxReplies, defaultReplies))}
-	if service.Settings.CDPURL != "" {
-		args = append(args, "--cdp-url="+service.Settings.CDPURL)
-	}
-	_, err = process.Spawn(program, args, log)
-	return err
+	return service.SpawnSelf(args, log)
 }
 
 // Stop ends a room's supervisor. A reply that was sent stays an ordinary run, which can be collected.
-func Stop(ctx context.Context, service *consult.Service, alias string) (State, error) {
-	registry, err := service.PeekRooms()
-	if err != nil {
-		return State{}, err
-	}
-	room := filesOf(service.Settings.Home, registry.Project().ID, alias)
+func Stop(ctx context.Context, home, projectID, alias string) (State, error) {
+	room := filesOf(home, projectID, alias)
 	state, err := room.state()
 	if err == nil && state.Alias == "" {
 		err = fault.New("supervisor.not_found", fmt.Sprintf("the room %q has no supervisor", alias), "chatgpt-pro supervise --list shows them")

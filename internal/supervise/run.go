@@ -65,7 +65,7 @@ func (s *supervisor) begin(projectID string, job Job) (err error) {
 	if s.record, err = s.files.load(); err != nil {
 		return err
 	}
-	if !s.Running && s.StopReason != interrupted {
+	if !s.Running && s.StopReason != interrupted || s.Goal != job.Goal {
 		s.Began = ""
 	}
 	s.State = State{
@@ -85,6 +85,8 @@ func (s *supervisor) end(ctx context.Context, reason string, err error) (State, 
 		reason, err = stopped, nil
 	case ctx.Err() != nil:
 		reason, err = interrupted, ctx.Err()
+	case fault.Is(err, "conversation.moved_on"):
+		reason, err = personWrote, nil
 	case reason == unreadable:
 		err = fault.New("supervisor.verdict_unreadable", "the judge said neither SKIP nor REPLY with a short message", "reply yourself, and check that the judge's prompt asks for that form")
 	}
@@ -123,10 +125,14 @@ func (s *supervisor) watch(ctx context.Context) (reason string, err error) {
 	}
 }
 
-// adopt fixes where a new supervision begins. Only a new question from a person starts the count again.
+// adopt fixes where a supervision begins. An interrupted one goes on as it was, unless the user has since
+// asked through us. Only a new question from a person starts the count again.
 func (s *supervisor) adopt(current *thread) error {
 	if s.Began != "" {
-		return nil
+		asked, err := s.lastAsked()
+		if err != nil || asked == nil || asked.Origin == origin || !current.carries(asked.MessageAnchor.Token) || asked.StartedAt.After(s.StartedAt) {
+			return err
+		}
 	}
 	if s.Began = current.exchange(); s.authorOf(current) == nil && s.decided(s.Began) == nil {
 		s.Replies = 0
@@ -234,12 +240,12 @@ func (s *supervisor) overtaken(ctx context.Context, verdict *decision) (reason s
 func (s *supervisor) reply(ctx context.Context, verdict *decision) error {
 	request := consult.Request{Prompt: verdict.Reply, Alias: s.Alias, RepoContext: "off", KeepLevel: true, RequestID: verdict.requestID(), Origin: origin}
 	request.OnlyAfterTurn = s.newestTurn
-	recent, err := s.service.Runs.List(runs.Filter{ProjectID: s.ProjectID, Alias: s.Alias, Limit: 20})
+	last, err := s.lastAsked()
 	if err != nil {
 		return err
 	}
-	if index := slices.IndexFunc(recent, inThread); index >= 0 {
-		asked := recent[index].Desired
+	if last != nil {
+		asked := last.Desired
 		if request.Model, request.KeepLevel = asked.Model, !asked.DefaultedToPro; !asked.DefaultedToPro {
 			request.Level = asked.Level
 		}

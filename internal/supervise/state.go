@@ -2,6 +2,7 @@
 package supervise
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -117,14 +118,15 @@ func (f files) state() (State, error) {
 	return saved.State, nil
 }
 
-// List returns the supervisors of every repository, newest first.
+// List returns the supervisors of every repository, newest first. With an error it still has those that can be read.
 func List(home string) ([]State, error) {
 	states := []State{}
 	names, err := fs.Glob(os.DirFS(filepath.Join(home, "supervisors")), "*.json")
 	for _, name := range names {
-		state, err := files(filepath.Join(home, "supervisors", strings.TrimSuffix(name, ".json"))).state()
-		if err != nil {
-			return nil, err
+		state, failure := files(filepath.Join(home, "supervisors", strings.TrimSuffix(name, ".json"))).state()
+		if failure != nil {
+			err = cmp.Or(err, failure)
+			continue
 		}
 		states = append(states, state)
 	}

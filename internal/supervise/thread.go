@@ -84,6 +84,15 @@ func clip(text string, most int) string {
 
 func inThread(run *runs.Run) bool { return run.Kind == "call" && run.Room.ThreadMode != consult.Fresh }
 
+// lastAsked returns the room's newest question that reached the site, or nil.
+func (s *supervisor) lastAsked() (*runs.Run, error) {
+	recent, _, err := s.service.Runs.Survey(runs.Filter{ProjectID: s.ProjectID, Alias: s.Alias, Limit: 20})
+	if index := slices.IndexFunc(recent, func(run *runs.Run) bool { return inThread(run) && run.Sent == "yes" }); index >= 0 {
+		return recent[index], err
+	}
+	return nil, err
+}
+
 // openCalls returns the room's questions that are queued or being answered.
 func (s *supervisor) openCalls() ([]*runs.Run, error) {
 	open, err := s.service.Runs.Open()

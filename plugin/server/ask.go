@@ -122,7 +122,7 @@ func ask(ctx context.Context, service *consult.Service, args askArgs) (string, e
 	}
 	request.Confirmed, request.RequestID, request.Level, request.Model = args.Confirmed, args.RequestID, args.Level, args.Model
 	request.Project, request.CreateProject, request.Tool = args.Project, args.CreateProject, args.Tool
-	id, joined, err := service.Submit(ctx, request)
+	id, joined, err := service.Submit(ctx, request, consult.JoinUndelivered)
 	if err != nil {
 		return "sent: no\n", err
 	}
@@ -148,7 +148,12 @@ func (t *tools) wait(ctx context.Context, service *consult.Service, args waitArg
 func await(ctx context.Context, service *consult.Service, id string, deadline time.Time, page int) (string, error) {
 	bounded, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	run, failure := service.Await(bounded, id)
+	retry := consult.RetryNow
+	// A wait too short to see how a new attempt ends would hide the blocker from every call.
+	if time.Until(deadline) < shortWait/2 {
+		retry = consult.RetryLater
+	}
+	run, failure := service.Await(bounded, id, retry)
 	if run == nil {
 		return fmt.Sprintf("run_id: %s\n", id), failure
 	}

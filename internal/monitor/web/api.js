@@ -10,6 +10,19 @@ export function takeToken() {
   history.replaceState(null, "", run ? route("run", run) : route());
 }
 
+/** Lets a tab that was opened from a link get the token from another tab of this server. @param {() => void} received */
+export function shareToken(received) {
+  const tabs = new BroadcastChannel(tokenKey);
+  tabs.addEventListener("message", ({ data: offered }) => {
+    const own = sessionStorage.getItem(tokenKey);
+    if (own && !offered) tabs.postMessage(own);
+    if (own || !offered) return;
+    sessionStorage.setItem(tokenKey, offered);
+    received();
+  });
+  if (!sessionStorage.getItem(tokenKey)) tabs.postMessage("");
+}
+
 /** @param {string[]} parts */
 export const route = (...parts) => "#/" + parts.map(encodeURIComponent).join("/");
 

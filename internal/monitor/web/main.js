@@ -1,6 +1,7 @@
-import { get, route, takeToken } from "./api.js";
+import { get, route, shareToken, takeToken } from "./api.js";
 import { clock, draw, h, present, reason, tick } from "./dom.js";
 import { runsView, searchView } from "./lists.js";
+import { unreadable } from "./parts.js";
 import { roomView } from "./room.js";
 import { runView } from "./run.js";
 
@@ -73,6 +74,7 @@ async function poll() {
     if (address !== (location.hash || route())) show(viewAtAddress(overview));
     drawRooms(overview);
     drawLock(overview);
+    draw(part("unreadable"), [overview.unreadable], () => [unreadable(overview)]);
     await view?.refresh(overview);
   } catch (error) {
     trouble = reason(error);
@@ -97,3 +99,4 @@ addEventListener("hashchange", poll);
 document.addEventListener("visibilitychange", poll);
 setInterval(tick, 1000);
 poll();
+shareToken(poll);

@@ -1,4 +1,4 @@
-import { request, route } from "./api.js";
+import { get, request, route } from "./api.js";
 import { action, clock, duration, h, when } from "./dom.js";
 import { markdown } from "./markdown.js";
 
@@ -17,16 +17,64 @@ export const section = (title, ...children) => h("section", "", h("h2", "", titl
 /** @param {Child[]} rows @param {string} empty */
 export const list = (rows, empty) => (rows.length ? h("div", "list", ...rows) : h("p", "empty", empty));
 
-/** @param {Run | Receipt} run */
-export const blocker = (run) =>
-  run.errorCode &&
-  h("div", "notice", h("strong", "", run.errorCode), h("p", "", run.error), h("p", "", `Sent: ${run.sent}. Next: ${run.nextAction}`));
+/** @param {Failure & {sent?: string}} stopped */
+export const blocker = ({ errorCode, error, nextAction, sent }) =>
+  errorCode && h("div", "notice", h("strong", "", errorCode), h("p", "", error), h("p", "", sent && `Sent: ${sent}. `, `Next: ${nextAction}`));
+
+/** @param {Listing} listing */
+export const unreadable = (listing) =>
+  listing.unreadable?.[0] && h("div", "notice warning", h("strong", "", "Left out, because it cannot be read"), ...listing.unreadable.map((why) => h("p", "", why)));
+
+/** A button that doubles how much of a list is loaded. @param {string} label @param {number} first @param {() => Promise<void>} reload */
+export function pager(label, first, reload) {
+  let limit = first;
+  const button = action(label, async () => {
+    limit *= 2;
+    await reload();
+    return "";
+  });
+  button.hidden = true;
+  return { button, limit: () => String(limit) };
+}
+
+/**
+ * Makes a loader that does nothing until its query, or one of the runs that it may list, has changed.
+ * A quiet page then costs the same however many runs there are.
+ * @param {(page: RunPage) => void} show
+ */
+export function runLoader(show) {
+  let wanted = "";
+  /** @param {Overview} overview @param {{project: string, room?: string, limit: string, full?: string}} query */
+  return async (overview, query) => {
+    const live = overview.live?.filter((run) => (!query.project || run.projectId === query.project) && (!query.room || run.alias === query.room));
+    const key = JSON.stringify([query, overview.finishedChangedAt, live]);
+    if (key === wanted) return;
+    wanted = key;
+    const page = await get("/ui/runs", query).catch((error) => {
+      wanted = "";
+      throw error;
+    });
+    if (key === wanted) show(page);
+  };
+}
 
 /** @param {string} id */
 export const runPath = (id) => "/ui/runs/" + encodeURIComponent(id);
 
-/** @param {string} id */
-export const cancelButton = (id) => action("Cancel run", () => request(runPath(id) + "/cancel", "POST").then(() => "Cancel requested."));
+/** What can be done about an open run. @param {Run | Receipt} run */
+export function controls(run) {
+  if (final(run)) return [];
+  const collect = action("Collect", async () => {
+    const outcome = await (await request(runPath(run.runId) + "/collect", "POST")).json();
+    return outcome.ok ? "" : "Still blocked.";
+  });
+  const cancel = action("Cancel run", async () => {
+    if (!confirm("Cancel this run? Its answer will not be collected.")) return "";
+    await request(runPath(run.runId) + "/cancel", "POST");
+    return "Cancel requested.";
+  });
+  return run.errorCode && run.origin !== "manual" ? [collect, cancel] : [cancel];
+}
 
 /** @param {string | undefined} url */
 export const chatLink = (url) =>

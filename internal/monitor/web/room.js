@@ -1,84 +1,108 @@
 import { get, request, route } from "./api.js";
 import { action, draw, h, when } from "./dom.js";
-import { badge, blocker, cancelButton, chatLink, elapsed, final, message, progress, section } from "./parts.js";
+import { badge, blocker, chatLink, controls, elapsed, message, pager, progress, runLoader, section, unreadable } from "./parts.js";
 
-/** Unsent follow-ups by room, so that a look at another page loses none. @type {Map<string, string>} */
+/** Unsent follow-ups by room, so that a look at another page loses none. @type {Map<string, {text: string, id: string}>} */
 const drafts = new Map();
 
-/** A room as one conversation. @param {Overview} overview @param {Repository} repository @param {string} alias @returns {View} */
+/** A room's runs in order. @param {Overview} overview @param {Repository} repository @param {string} alias @returns {View} */
 export function roomView(overview, repository, alias) {
-  const room = repository.rooms?.find((each) => each.alias === alias);
-  const target = { directory: repository.root, room: alias };
-  const [thread, supervision] = [h("div", ""), h("div", "")];
+  const target = { project_id: repository.id, room: alias };
+  const [facts, thread, ending, supervision] = [h("p", "facts"), h("div", ""), h("div", ""), h("div", "")];
   const start = supervisorForm(target);
+  const earlier = pager("Show earlier", 10, () => refresh(overview));
   /** @type {Map<string, HTMLElement>} */
   const turns = new Map();
-  let limit = 10;
-  let shown = "";
-  const earlier = action("Show earlier", async () => {
-    limit *= 2;
-    await refresh(overview);
-    return "";
+  /** @type {RunPage | undefined} */
+  let shown;
+
+  const loadRuns = runLoader((page) => {
+    earlier.button.hidden = !page.more;
+    const runs = page.runs.toReversed();
+    runs.forEach((run, index) => {
+      const element = turns.get(run.runId) ?? h("section", "turn");
+      turns.set(run.runId, element);
+      const moved = Boolean(inThread(run) && leaves(runs.slice(0, index), run.conversationId));
+      draw(element, [run, moved], () => [moved && divider("The room moved to another conversation"), ...turn(run)]);
+      if (thread.children[index] !== element) thread.insertBefore(element, thread.children[index] ?? null);
+    });
+    while (thread.children.length > runs.length) thread.lastElementChild?.remove();
+    if (!shown && runs.length > 1) thread.lastElementChild?.scrollIntoView();
+    shown = page;
   });
-  earlier.hidden = true;
 
   /** @param {Overview} latest */
   async function refresh(latest) {
     overview = latest;
+    const room = overview.repositories?.find(({ id }) => id === repository.id)?.rooms?.find((each) => each.alias === alias);
+    draw(facts, [room], () => [
+      h("a", { href: route("repository", repository.id) }, repository.name), room?.title && h("span", "", room.title), chatLink(room?.conversationUrl),
+    ]);
     const supervisor = overview.supervisors?.find((each) => each.projectId === repository.id && each.alias === alias);
     start.hidden = Boolean(supervisor?.running);
     draw(supervision, [supervisor], () => [
       supervisor && h("p", "", `${progress(supervisor)}. Goal: ${supervisor.goal}`),
+      supervisor && blocker(supervisor),
       supervisor?.running && action("Stop supervisor", () => request("/supervisor/stop", "POST", target).then(() => "Stopping.")),
     ]);
-    // Whole answers are large: fetch them only when their summaries change.
-    const query = { project: repository.id, room: alias, limit: String(limit) };
-    const summary = JSON.stringify(await get("/ui/runs", query)) + limit;
-    if (summary === shown) return;
-    /** @type {Run[]} */
-    const runs = (await get("/ui/runs", { ...query, full: "true" })).runs ?? [];
-    const opening = !shown;
-    shown = summary;
-    earlier.hidden = runs.length < limit;
-    runs.toReversed().forEach((run, index) => {
-      const element = turns.get(run.runId) ?? h("section", "turn");
-      turns.set(run.runId, element);
-      draw(element, run, () => turn(run));
-      if (thread.children[index] !== element) thread.insertBefore(element, thread.children[index] ?? null);
-    });
-    while (thread.children.length > runs.length) thread.lastElementChild?.remove();
-    if (opening && runs.length > 1) thread.lastElementChild?.scrollIntoView();
+    await loadRuns(overview, { project: repository.id, room: alias, limit: earlier.limit(), full: "true" });
+    const moved = leaves(shown?.runs.toReversed() ?? [], room?.conversationId);
+    draw(ending, [moved, shown?.unreadable], () => [
+      shown && unreadable(shown),
+      moved && divider("A follow-up goes to another conversation, which does not hold the messages above"),
+    ]);
   }
-  const facts = h("p", "facts", h("a", { href: route("repository", repository.id) }, repository.name), room?.title && h("span", "", room.title), chatLink(room?.conversationUrl));
   return {
     title: alias,
-    nodes: [h("h1", "", alias), facts, earlier, thread, followUp(target), section("Supervisor", supervision, start, promptEditor())],
+    nodes: [h("h1", "", alias), facts, earlier.button, thread, ending, followUp(target), section("Supervisor", supervision, start, promptEditor())],
     refresh,
   };
 }
 
 /** @param {Run} run */
+const inThread = (run) => run.conversationId && run.threadMode !== "fresh";
+
+/** Whether a conversation is another than the one that these runs ended in. @param {Run[]} runs @param {string | undefined} conversationId */
+function leaves(runs, conversationId) {
+  const last = runs.findLast(inThread);
+  return last && last.conversationId !== conversationId;
+}
+
+/** @param {string} text */
+const divider = (text) => h("p", "divider", text);
+
+/** @param {Run} run */
+const labels = ({ threadMode, kind, origin }) => [
+  threadMode === "fresh" && "In a chat of its own",
+  kind === "read" && "Read from ChatGPT",
+  origin === "supervisor" && "Written by the supervisor",
+  origin === "manual" && "Carried by hand",
+];
+
+/** @param {Run} run */
 const turn = (run) => [
-  h("div", "facts", badge(run), h("a", { href: route("run", run.runId) }, when(run.startedAt)), h("span", "", elapsed(run)), !final(run) && cancelButton(run.runId)),
+  h("div", "facts", badge(run), h("a", { href: route("run", run.runId) }, when(run.startedAt)), h("span", "", elapsed(run)),
+    ...labels(run).map((label) => label && h("span", "badge", label)), ...controls(run)),
   message("Prompt", run.promptHtml),
   blocker(run),
   message(run.state === "answered" ? "Answer" : "Partial answer", run.answerHtml),
 ];
 
-/** @param {{directory: string, room: string}} target */
+/** Each draft has its own request id, so that a retry sends nothing twice and the same words can be sent again. @param {Target} target */
 function followUp(target) {
   const key = JSON.stringify(target);
-  const text = h("textarea", { id: "follow-up", rows: 3, required: true, value: drafts.get(key) ?? "", placeholder: "Ctrl+Enter sends" });
-  text.addEventListener("input", () => drafts.set(key, text.value));
+  const text = h("textarea", { id: "follow-up", rows: 3, required: true, value: drafts.get(key)?.text ?? "", placeholder: "Ctrl+Enter sends" });
+  text.addEventListener("input", () => drafts.set(key, { text: text.value, id: crypto.randomUUID() }));
   return action("Send", async () => {
-    const sent = text.value;
-    await request("/send_async", "POST", { ...target, message: sent });
-    if (text.value === sent) drafts.set(key, (text.value = ""));
-    return "";
+    const draft = drafts.get(key);
+    await request("/send_async", "POST", { ...target, message: text.value, request_id: draft?.id });
+    if (drafts.get(key) !== draft) return "";
+    drafts.delete(key);
+    return (text.value = "");
   }, h("label", "", "Ask a follow-up", text));
 }
 
-/** @param {{directory: string, room: string}} target */
+/** @param {Target} target */
 function supervisorForm(target) {
   const goal = h("input", { required: true, placeholder: "What ChatGPT should finish" });
   const replies = h("input", { type: "number", min: "1", max: "20", value: "3", required: true });
@@ -89,9 +113,11 @@ function supervisorForm(target) {
 }
 
 function promptEditor() {
-  const text = h("textarea", { rows: 12, required: true });
-  const save = action("Save prompt", () => request("/supervisor/prompt", "PUT", { prompt: text.value }).then(() => "Saved."),
-    h("label", "", "For all rooms. {convo} stands for the recent turns.", text));
+  const text = h("textarea", { rows: 12 });
+  const save = action("Save prompt", async () => {
+    text.value = (await (await request("/supervisor/prompt", "PUT", { prompt: text.value })).json()).prompt;
+    return "Saved.";
+  }, h("label", "", "For all rooms. {convo} stands for the recent turns. Save it empty to get the default back.", text));
   const editor = h("details", "", h("summary", "", "Edit the judge's prompt"), save);
   editor.addEventListener("toggle", () => {
     if (!editor.open || text.value) return;

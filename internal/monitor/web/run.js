@@ -1,6 +1,6 @@
 import { get, request, route } from "./api.js";
 import { copyButton, draw, duration, h, when } from "./dom.js";
-import { badge, blocker, cancelButton, chatLink, elapsed, final, message, runPath, section } from "./parts.js";
+import { badge, blocker, chatLink, controls, elapsed, final, message, runPath, section } from "./parts.js";
 
 /** @param {string} id @returns {View} */
 export function runView(id) {
@@ -36,7 +36,7 @@ function heading(receipt) {
     h("h1", "",
       h("a", { href: route("repository", project.projectId) }, project.displayName),
       ...(room.alias ? [" / ", h("a", { href: route("room", project.projectId, room.alias) }, room.alias)] : [])),
-    h("div", "facts", badge(receipt), ...facts.map((fact) => fact && h("span", "", fact)), chatLink(room.conversationUrl), !final(receipt) && cancelButton(receipt.runId)),
+    h("div", "facts", badge(receipt), ...facts.map((fact) => fact && h("span", "", fact)), chatLink(room.conversationUrl), ...controls(receipt)),
     blocker(receipt),
     ...(receipt.warnings ?? []).map((warning) => h("p", "notice warning", warning)),
   ];

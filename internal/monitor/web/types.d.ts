@@ -1,19 +1,24 @@
 interface Failure { errorCode?: string; error?: string; nextAction?: string }
+interface Listing { more?: boolean; unreadable?: string[] }
+interface RunPage extends Listing { runs: Run[] }
+interface Target { project_id: string; room: string }
 interface Run extends Failure {
   runId: string; projectId: string; alias: string; state: string; sent: string;
+  conversationId?: string; threadMode: string; kind: string; origin?: string;
   startedAt: string; totalMs: number; excerpt: string; promptHtml?: string; answerHtml?: string;
 }
-interface Room { alias: string; conversationUrl: string; title: string; calls: number }
+interface Room { alias: string; conversationId: string; conversationUrl: string; title: string; calls: number }
 interface Repository { id: string; name: string; root: string; rooms?: Room[] }
-interface Supervisor {
-  projectId: string; alias: string; goal: string; running: boolean; replies: number; maxReplies: number; stopReason: string;
+interface Supervisor extends Failure {
+  projectId: string; alias: string; goal: string; running: boolean; replies: number; maxReplies: number; stopReason: string; startedAt: string;
 }
-interface Overview {
+interface Overview extends Listing {
+  finishedChangedAt: string;
   repositories?: Repository[]; live?: Run[]; supervisors?: Supervisor[];
   lock?: { busy: boolean; owner?: { runId: string; operation: string; pid: number; hostname: string }; cooldownUntil?: string };
 }
-interface Work {
-  receipts?: { id: string; kind: string; task_id: string; created_at: string; summary: string }[];
+interface Work extends Listing {
+  changes?: { id: string; kind: string; task_id: string; created_at: string; summary: string }[];
   tasks?: { id: string; title: string; status: string; claimed_by: string }[];
 }
 interface Hit { runId: string; alias: string; repoRoot: string; excerpt: string }

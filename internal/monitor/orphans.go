@@ -1,0 +1,39 @@
+package monitor
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"chatgpt-pro/internal/consult"
+	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/runs"
+)
+
+// CollectOrphans sees to the runs whose callers have detached or died, until ctx ends.
+// It sends nothing, and leaves a blocked run until somebody asks for it.
+func (s *Server) CollectOrphans(ctx context.Context) {
+	var watched sync.Map
+	for {
+		// The page names what cannot be read.
+		open, _, _ := s.own.Runs.Survey(runs.Filter{OnlyOpen: true})
+		for _, run := range open {
+			if consult.Blocked(run) || run.AwaitsSender() || run.Origin == runs.ByHand {
+				continue
+			}
+			if _, already := watched.LoadOrStore(run.RunID, nil); already {
+				continue
+			}
+			go func() {
+				if _, err := s.own.Await(ctx, run.RunID, consult.RetryNever); !fault.Is(err, "run.collector_failed") {
+					watched.Delete(run.RunID)
+				}
+			}()
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(2 * time.Second):
+		}
+	}
+}
