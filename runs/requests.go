@@ -28,7 +28,7 @@ type requestRecord struct {
 
 // HoldRequest waits until it alone has a project's request id.
 func (s *Store) HoldRequest(ctx context.Context, projectID, id string) (*Request, error) {
-	name := s.path("requests", Hash([]byte(projectID+"\x00"+id)))
+	name := s.path("requests", store.Hash([]byte(projectID+"\x00"+id)))
 	if err := store.MkdirAll(s.path("requests")); err != nil {
 		return nil, err
 	}

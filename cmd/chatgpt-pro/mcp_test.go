@@ -210,8 +210,10 @@ func TestMCPTakesUpRunsThatNobodyHas(t *testing.T) {
 	assert.Equal(t, "failed", host.call("get_run", toolArgs{"run_id": expired}).field("state"))
 	host.call("wait_for_answer", toolArgs{"run_id": queued}).fails(noBrowser)
 
-	stale := leaveRun(t, rig, func(run *runs.Run) { run.State, run.Sent, run.ErrorCode = runs.Sent, "yes", "auth.login_required" })
+	stale := leaveRun(t, rig, blockedRun)
 	assert.Contains(t, host.call("wait_for_answer", toolArgs{"run_id": stale}).fails(noBrowser).field("next"), "wait_for_answer")
+	polled := leaveRun(t, rig, blockedRun)
+	host.call("wait_for_answer", toolArgs{"run_id": polled, "timeout_seconds": 0}).fails("auth.login_required")
 }
 
 func TestMCPFindsTheRepositoryOnEveryCall(t *testing.T) {

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"testing"
@@ -17,6 +18,8 @@ import (
 
 	"chatgpt-pro/internal/standin"
 	"chatgpt-pro/internal/testbed"
+	"chatgpt-pro/lock"
+	"chatgpt-pro/runs"
 )
 
 const monitorAnswer = "## Add jitter, and cap the wait\n\nAll workers retry at the same moment, so each outage ends in a **second spike**.\n\n" +
@@ -34,8 +37,13 @@ func TestMonitorPage(t *testing.T) {
 	answerWith := func(reply standin.Reply) {
 		rig.Site.Configure(func(o *standin.Options) { o.Reply = func(standin.Message) standin.Reply { return reply } })
 	}
+	asked := scriptJudge(rig, func(_ int32, request string) string {
+		assert.Contains(t, request, "My own rules")
+		<-t.Context().Done()
+		return "SKIP"
+	})
 	answerWith(standin.Reply{Markdown: "Marked up: " + markup})
-	marked := rig.Ask("--alias", "escaping", "--prompt", "Look: "+markup)
+	marked := rig.Ask("--alias", "escaping", "--detach", "--prompt", "Look: "+markup)
 	answerWith(standin.Reply{Markdown: monitorAnswer})
 	rig.Write("retry.go", "package retry\n")
 	run := rig.Ask("--alias", "retries", "--upload-file", "retry.go", "--prompt", "Why does our queue fall over again right after an outage?")
@@ -53,6 +61,7 @@ func TestMonitorPage(t *testing.T) {
 	page.MustReload().MustElement("aside img")
 	checkLooks(t, page, "run")
 
+	rig.Until("the server has collected the detached run", func() bool { return loadRun(rig, marked.RunID).State == runs.Answered })
 	page.Keyboard.MustType(input.Slash)
 	page.MustInsertText("Marked").Keyboard.MustType(input.Enter)
 	page.MustElement(fmt.Sprintf(`a.row[href$=%q]`, marked.RunID)).MustClick()
@@ -61,10 +70,11 @@ func TestMonitorPage(t *testing.T) {
 	assert.True(t, page.MustEval(`() => window.ran`).Nil())
 
 	answerWith(standin.Reply{Markdown: "Five attempts are enough.", Hold: true})
-	page.MustElementR("nav a", "retries").MustClick()
+	press(page, "nav a", "retries")
 	page.MustElement("#follow-up").MustInput("How many attempts?")
 	page.MustElementR("button", "^Send$").MustClick()
 	page.MustElementR("button", "Cancel run")
+	page.MustWait(`() => !document.querySelector("#follow-up").value`)
 	page.MustElement("#follow-up").MustInput("a draft")
 	rig.UntilReceived(3)
 	rig.Site.Release()
@@ -72,19 +82,79 @@ func TestMonitorPage(t *testing.T) {
 	assert.Equal(t, "a draft", page.MustEval(`() => document.activeElement.value`).Str(), "an update keeps focus and text")
 	assert.Len(t, page.MustElements(".turn"), 2)
 	assert.Len(t, rig.Site.Received(), 3)
+
 	page.MustElement("summary").MustClick()
 	page.MustWait(`() => document.querySelector("details textarea").value.includes("{convo}")`)
+	page.MustElement("details textarea").MustSelectAllText().MustInput("My own rules: {convo}")
+	press(page, "button", "Save prompt")
+	page.MustElementR("output", "Saved")
+	t.Cleanup(func() { rig.Run("supervise", "--stop", "--alias=retries") })
+	page.MustElement(".grow > input").MustInput("A tested retry policy")
+	press(page, "button", "Start supervisor")
+	page.MustElementR("p", "Running, 0 of 3 replies")
+	rig.Until("the judge is asked", func() bool { return asked.Load() == 1 })
 	checkLooks(t, page, "room")
+	press(page, "button", "Stop supervisor")
+	page.MustElementR("p", `Stopped \(stopped\)`)
 
 	answerWith(standin.Reply{Markdown: "Never finished.", Hold: true})
-	page.MustElementR("button", "^Send$").MustClick()
+	page.MustElement("#follow-up").MustSelectAllText().MustInput("How many attempts?")
+	press(page, "button", "Send")
 	rig.UntilReceived(4)
-	page.MustElementR(".turn:nth-child(3) button", "Cancel run").MustClick()
-	page.MustElementR(".notice", "cancel")
-	page.MustElement("nav .repository").MustClick()
+	page.MustEval(`() => { window.confirm = () => true }`)
+	press(page, ".turn:nth-child(3) button", "Cancel run")
+	page.MustElementR(".notice", "run.cancelled")
+	press(page, "nav .repository", "job-queue")
 	page.MustElementR(".empty", "No tasks")
-	assert.Len(t, page.MustElements("a.row"), 4)
+	page.MustWait(`() => document.querySelectorAll("a.row").length === 4`)
 	checkLooks(t, page, "repository")
+
+	rig.Write(run.AnswerPath(), "Another answer.")
+	press(page, "a.row", "Why does our queue")
+	page.MustElementR("aside .bad", "Does not verify")
+}
+
+func TestMonitorPageLists(t *testing.T) {
+	t.Parallel()
+	rig := testbed.Offline(t)
+	rig.Run("workspace", "add", "--name=ledger", "--allow=write").OK()
+	client := startWorkspaceServer(t, rig, "serve")
+	client.expect(http.StatusOK, "", "/bridge_create_task", `{"title":"Say <b>books</b>","prompt":"Do."}`)
+	client.expect(http.StatusOK, "", "/write_file", `{"path":"new.txt","content":"x"}`)
+	blocked := leaveRun(t, rig, blockedRun)
+
+	page := openMonitor(rig, "")
+	page.MustElementR("#lock", "Lock free")
+	profile := lock.NewProfile(rig.Home)
+	held, _, err := profile.TryAcquire(t.Context(), lock.Owner{Operation: "models"})
+	require.NoError(t, err)
+	require.NoError(t, profile.StartCooldown(t.Context(), time.Hour))
+	page.MustElementR("#lock", fmt.Sprintf("Lock held by models, pid %d", os.Getpid()))
+	page.MustElementR("#lock", `Cooldown: \d+ min`)
+	page.MustElementR("a.row", "Next: log in in the Chrome window")
+	checkLooks(t, page, "blocked")
+	held.Release()
+
+	press(page, "nav .repository", "")
+	page.MustElementR("#work .row", "Say <b>books</b>")
+	page.MustElementR("#work .row", `applied[^]*new\.txt`)
+	checkLooks(t, page, "work")
+
+	press(page, "nav a", "Overview")
+	press(page, "a.row", "login page")
+	page.MustElementR(".notice", "auth.login_required")
+	assert.Zero(t, loadRun(rig, blocked).Work.Attempts)
+	press(page, "button", "Collect")
+	page.MustElementR(".notice", `chrome\.`)
+}
+
+// press finds a control and clicks it in one step, since an update may replace it at any moment.
+func press(page *rod.Page, selector, text string) {
+	page.MustWait(`(selector, text) => {
+		const control = [...document.querySelectorAll(selector)].find(each => each.textContent.includes(text));
+		control?.click();
+		return Boolean(control);
+	}`, selector, text)
 }
 
 // openMonitor starts the server and opens its page in a browser apart from the one that sends.
@@ -99,7 +169,7 @@ func openMonitor(rig *testbed.Rig, suffix string) *rod.Page {
 	browser := rod.New().Context(t.Context()).ControlURL(socket).NoDefaultDevice().WithPanic(func(failure any) {
 		require.FailNow(t, "the page failed", "%v", failure)
 	})
-	return browser.MustConnect().MustPage(printed.Result.Page + suffix).Timeout(90 * time.Second)
+	return browser.MustConnect().MustPage(printed.Result.Page + suffix).Timeout(4 * time.Minute)
 }
 
 // checkLooks requires that nothing overflows, and saves pictures if MONITOR_PICTURES names a folder.

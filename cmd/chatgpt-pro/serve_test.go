@@ -2,7 +2,10 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
+	"path/filepath"
+	"runtime"
 	"strconv"
 	"sync"
 	"testing"
@@ -10,14 +13,18 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/standin"
 	"chatgpt-pro/internal/testbed"
+	"chatgpt-pro/runs"
 )
 
 func TestScriptsConsultOverHTTP(t *testing.T) {
 	t.Parallel()
 	rig := testbed.New(t, heldAnswer)
-	server := startServer(t, rig, "serve", "--json", "--addr=127.0.0.1:0")
+	// The process that sends begins elsewhere, and has to be handed both.
+	address := rig.Env["CHATGPT_CDP_URL"]
+	server := startServer(t, rig.With("CHATGPT_CDP_URL", "").With("CHATGPT_PRO_HOME", "../state"), "serve", "--json", "--addr=127.0.0.1:0", "--cdp-url="+address)
 	reply := func(path, body string) (fields map[string]any) {
 		status, text := server.request(path, body)
 		require.Equal(t, http.StatusOK, status, text)
@@ -39,12 +46,19 @@ func TestScriptsConsultOverHTTP(t *testing.T) {
 	server.expect(http.StatusOK, `"pages":[]`, "/idle", "")
 	server.expect(http.StatusOK, id, "/status", "")
 	assert.Nil(t, reply("/runs/"+id, "")["reply"])
+	if runtime.GOOS == "linux" {
+		commandLine := rig.Read(fmt.Sprintf("/proc/%d/cmdline", loadRun(rig, id).Owner.PID))
+		assert.Contains(t, commandLine, id)
+		assert.NotContains(t, commandLine, address)
+	}
 
 	rig.Site.Configure(func(o *standin.Options) { o.Reply = nil })
 	rig.Site.Release()
+	rig.Until("it is answered", func() bool { return loadRun(rig, id).State.Final() })
+	assert.Equal(t, "Answer to: Why?", reply("/send", question)["reply"], "the same words are a new question")
 	assert.Equal(t, wholeAnswer, reply("/runs/"+id+"?wait_seconds=90", "")["reply"])
 	assert.Equal(t, "Answer to: And?", reply("/send", `{"page_id":"`+page+`","message":"And?"}`)["reply"])
-	assert.Equal(t, page, rig.Site.Received()[1].ConversationID)
+	assert.Equal(t, page, rig.Site.Received()[2].ConversationID)
 	server.expect(http.StatusOK, `{"role":"assistant","text":"Answer to: And?`, "/snapshot?page_id="+page, "")
 	assert.Len(t, reply("/all_snapshots", "")["snapshots"], 1)
 	rig.Run("transcript", "verify", id).OK()
@@ -52,6 +66,35 @@ func TestScriptsConsultOverHTTP(t *testing.T) {
 	reply("/new_chat", `{"room":"main"}`)
 	assert.Nil(t, roomURL(rig, "main"))
 	server.expect(http.StatusNotFound, "run.not_found", "/runs/absent", "")
+}
+
+func loadRun(rig *testbed.Rig, id string) *runs.Run {
+	run, err := runs.NewStore(rig.Home).Load(id)
+	require.NoError(rig.T, err)
+	return run
+}
+
+// blockedRun edits a run into one that met a login page while its answer was awaited.
+func blockedRun(run *runs.Run) {
+	run.State, run.Sent = runs.Sent, "yes"
+	run.SetError(fault.New("auth.login_required", "ChatGPT is showing its login page", "log in in the Chrome window"))
+}
+
+func TestPollingShowsABlockerAndLeavesTheSiteAlone(t *testing.T) {
+	t.Parallel()
+	rig := testbed.Offline(t)
+	id := leaveRun(t, rig, blockedRun)
+	rig.Write(filepath.Join(rig.Home, "runs", "open", "damaged.json"), "{")
+	server := startServer(t, rig, "serve", "--json", "--addr=127.0.0.1:0")
+	for range 2 {
+		server.expect(http.StatusOK, `"state":"sent","errorCode":"auth.login_required"`, "/runs/"+id, "")
+	}
+	for _, path := range []string{"/status", "/ui/overview", "/ui/runs"} {
+		server.expect(http.StatusOK, "log in in the Chrome window", path, "")
+		server.expect(http.StatusOK, "damaged.json", path, "")
+	}
+	server.expect(http.StatusBadRequest, "wait_seconds", "/runs/"+id+"?wait_seconds=9999999999999", "")
+	assert.Zero(t, loadRun(rig, id).Work.Attempts)
 }
 
 func TestObserverPrintsTheRunsPage(t *testing.T) {
@@ -92,18 +135,4 @@ func TestSupervisorsOverHTTP(t *testing.T) {
 	rig.Until("a blocker has stopped it", func() bool { return rig.Run("supervise", "--list").Field("supervisors.0.running") == false })
 	server.expect(http.StatusOK, "chatgpt.usage_limit", "/ui/overview", "")
 	assert.Empty(t, rig.Site.Received())
-}
-
-func TestThePageIsGivenTasksAndChanges(t *testing.T) {
-	t.Parallel()
-	rig := testbed.Offline(t)
-	rig.Run("workspace", "add", "--name=ledger", "--allow=write").OK()
-	client := startWorkspaceServer(t, rig, "serve")
-	client.expect(http.StatusOK, "", "/bridge_create_task", `{"title":"Say books","prompt":"Do."}`)
-	client.expect(http.StatusOK, "", "/write_file", `{"path":"new.txt","content":"x"}`)
-
-	server := startServer(t, rig, "serve", "--json", "--addr=127.0.0.1:0")
-	work := "/ui/work?project=" + rig.Run("rooms", "project").Field("result.project.projectId").(string)
-	server.expect(http.StatusOK, `"title":"Say books"`, work, "")
-	server.expect(http.StatusOK, "repo_write_applied", work, "")
 }

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -64,6 +65,42 @@ func TestASupervisorKeepsItsCountAndItsDecisionsAcrossRestarts(t *testing.T) {
 	assert.Equal(t, received[0].ConversationID, received[2].ConversationID)
 	assert.Equal(t, received[0].Level, received[2].Level)
 	assert.Equal(t, "supervisor", rig.Run("wait", "--json").OK().Receipt().Origin)
+}
+
+func TestSeveralRoomsGetOneDecisionEachThroughAKillWhileTheJudgeRuns(t *testing.T) {
+	t.Parallel()
+	rig := testbed.New(t, standin.Options{Level: "Pro"})
+	killed := make(chan struct{})
+	asked := scriptJudge(rig, func(asked int32, request string) string {
+		if <-killed; asked <= 2 {
+			return "REPLY Nobody hears this."
+		}
+		if strings.Contains(request, "The manual is finished.") {
+			return "SKIP"
+		}
+		return "REPLY Go on."
+	})
+	finishJudging := sync.OnceFunc(func() { close(killed) })
+	t.Cleanup(finishJudging)
+	port := rig.Site.Seed(standin.Exchange{Prompt: "Port it.", Answer: "Shall I continue?"})
+	manual := rig.Site.Seed(standin.Exchange{Prompt: "Write it.", Answer: "The manual is finished."})
+	rig.Run("rooms", "rebind", "--alias=port", "--registry-only", "--url", port).OK()
+	rig.Run("rooms", "rebind", "--alias=manual", "--registry-only", "--url", manual).OK()
+	job := []string{"supervise", "--alias=port", "--alias=manual", "--goal=Done", "--max-replies=1"}
+	rig.Run(append(job, "--alias=absent")...).Fails("session.not_found")
+
+	first := rig.Start(job...)
+	rig.Until("both rooms are with the judge", func() bool { return asked.Load() == 2 })
+	first.Kill()
+	finishJudging()
+	for range 2 {
+		ended := rig.Run(job...).OK()
+		assert.Equal(t, []any{"skipped", "limit_reached"}, []any{ended.Field("supervisors.0.stopReason"), ended.Field("supervisors.1.stopReason")})
+		assert.EqualValues(t, 4, asked.Load())
+	}
+	reply := onlyMessage(t, rig)
+	assert.Equal(t, port, reply.URL)
+	assert.Contains(t, reply.Text, "Go on.")
 }
 
 func TestASupervisorYieldsToAPersonAndToAnUnreadableVerdict(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"time"
 
-	"chatgpt-pro/internal/config"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/process"
 	"chatgpt-pro/runs"
@@ -46,7 +45,7 @@ func (s *Service) Await(ctx context.Context, id string, retry time.Duration) (*r
 			s.Progress(stage)
 		}
 		if sleep(ctx, min(25*time.Millisecond+time.Since(began)/50, 500*time.Millisecond)) != nil {
-			if !run.State.Final() && (w.claimed || !Blocked(run)) {
+			if stillBlocked := Blocked(run) && w.unattended; !stillBlocked && !run.State.Final() {
 				run.SetError(nil)
 			}
 			return run, run.Err()
@@ -80,8 +79,8 @@ type watch struct {
 	first *runs.Run
 	retry time.Duration
 
-	// claimed means that another process had the run at the last look.
-	claimed    bool
+	// unattended means that some look found nobody driving the run. The last look alone may have met another watcher's.
+	unattended bool
 	collectors int
 	// startedAt and attemptsThen are of the last collector's start.
 	startedAt    time.Time
@@ -94,13 +93,13 @@ func (w *watch) look(ctx context.Context) (run *runs.Run, over bool, err error) 
 	if err != nil {
 		return nil, true, err
 	}
-	if w.claimed = claim == nil; w.claimed {
+	if claim == nil {
 		if run, err = w.Runs.Load(w.first.RunID); err != nil {
 			return nil, true, err
 		}
 		return run, false, nil
 	}
-	run = claim.Run
+	run, w.unattended = claim.Run, true
 	if w.needsNoCollector(run) {
 		defer claim.Release()
 		return run, true, w.drive(claim, Patience{}).resume(context.WithoutCancel(ctx))
@@ -157,16 +156,12 @@ func (s *Service) SpawnSelf(args []string, log *os.File) error {
 	if err != nil {
 		return err
 	}
-	inherited, err := config.Load(s.Root)
-	if err != nil {
-		return err
+	// It begins in another folder, where a relative path would name another home.
+	env := []string{"CHATGPT_PRO_HOME=" + s.Settings.Home}
+	// An address may hold a token, and every user can read a command line.
+	if s.Settings.CDPURL != "" {
+		env = append(env, "CHATGPT_CDP_URL="+s.Settings.CDPURL)
 	}
-	// An address may hold a token, and every user can read a command line. The flag is one for the whole process, so its environment can carry it.
-	if address := s.Settings.CDPURL; address != "" && address != inherited.CDPURL {
-		if err := os.Setenv("CHATGPT_CDP_URL", address); err != nil {
-			return err
-		}
-	}
-	_, err = process.Spawn(program, args, log)
+	_, err = process.Spawn(program, args, log, env...)
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"chatgpt-pro/internal/store"
 	"chatgpt-pro/runs"
 )
 
@@ -32,7 +33,7 @@ func (s *Service) Submit(ctx context.Context, request Request, repeats Repeats) 
 	if request.RequestID != "" {
 		claim, id, err = s.begin(ctx, request)
 	} else {
-		key = s.repeatKey(request)
+		key = s.repeatKey(request, repeats)
 		claim, id, err = s.beginOnce(ctx, request, key, func(run *runs.Run) (bool, error) {
 			if !run.State.Final() || repeats == JoinOpen {
 				return !run.State.Final(), nil
@@ -49,10 +50,11 @@ func (s *Service) Submit(ctx context.Context, request Request, repeats Repeats) 
 	return claim.RunID, false, claim.Save()
 }
 
-func (s *Service) repeatKey(request Request) string {
+// repeatKey keeps the two kinds of caller apart, since only one of them says what it has been given.
+func (s *Service) repeatKey(request Request, repeats Repeats) string {
 	request.Prompt, request.Confirmed = unixLines.Replace(request.Prompt), false
-	encoded, _ := json.Marshal([]any{s.Root, request})
-	return "repeat:" + runs.Hash(encoded)
+	encoded, _ := json.Marshal([]any{s.Root, request, repeats})
+	return "repeat:" + store.Hash(encoded)
 }
 
 // answersRepeat reports whether a finished run's caller can still be waiting for it, and has not gone on to other things.

@@ -8,13 +8,14 @@ import (
 
 	"chatgpt-pro/context/secrets"
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/store"
 	"chatgpt-pro/runs"
 )
 
 // question identifies what a request asks and where. The repository may change between repeats, so its content is no part of it.
 func (r Request) question() string {
 	encoded, _ := json.Marshal([]any{unixLines.Replace(r.Prompt), r.Alias, r.UploadFiles, r.ContextFile, r.ContextDir, r.Tool, r.Project})
-	return runs.Hash(encoded)
+	return store.Hash(encoded)
 }
 
 // begin returns a new run, or the id of the one that this request already has.
@@ -37,11 +38,11 @@ func (s *Service) begin(ctx context.Context, request Request) (claim *runs.Claim
 
 // beginOnce prepares a run under a key, unless the key's last run still stands for the request.
 func (s *Service) beginOnce(ctx context.Context, request Request, key string, stands func(*runs.Run) (bool, error)) (claim *runs.Claim, earlier string, err error) {
-	store, err := s.Rooms()
+	registry, err := s.Rooms()
 	if err != nil {
 		return nil, "", err
 	}
-	held, err := s.Runs.HoldRequest(ctx, store.Project().ID, key)
+	held, err := s.Runs.HoldRequest(ctx, registry.Project().ID, key)
 	if err != nil {
 		return nil, "", err
 	}

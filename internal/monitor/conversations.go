@@ -7,29 +7,7 @@ import (
 
 	"chatgpt-pro/internal/consult"
 	"chatgpt-pro/internal/fault"
-	"chatgpt-pro/internal/version"
-	"chatgpt-pro/runs"
 )
-
-type serverStatus struct {
-	OK         bool               `json:"ok"`
-	Version    string             `json:"version"`
-	Lock       consult.LockStatus `json:"lock"`
-	Live       []runLine          `json:"live"`
-	Unreadable []string           `json:"unreadable,omitempty" doc:"Why records were left out."`
-}
-
-func (s *Server) status(ctx context.Context, _ *nothing) (status serverStatus, err error) {
-	status = serverStatus{OK: true, Version: version.Number, Live: []runLine{}}
-	open, damaged, err := s.own.Runs.Survey(runs.Filter{OnlyOpen: true})
-	var lockErr error
-	status.Lock, lockErr = s.own.LockStatus(ctx)
-	status.Unreadable = messages(append(damaged, lockErr)...)
-	for _, run := range slices.Backward(open) {
-		status.Live = append(status.Live, s.line(run, false))
-	}
-	return status, err
-}
 
 type pageList struct {
 	Pages []consult.OpenConversation `json:"pages"`
@@ -113,4 +91,22 @@ func (s *Server) allSnapshots(ctx context.Context, in *struct {
 		list.Snapshots = append(list.Snapshots, taken)
 	}
 	return list, err
+}
+
+type roomReply struct {
+	OK   bool   `json:"ok"`
+	Room string `json:"room"`
+}
+
+func (s *Server) newChat(ctx context.Context, in *body[Place]) (roomReply, error) {
+	service, alias, err := s.open(ctx, in.Body, true)
+	if err != nil {
+		return roomReply{}, err
+	}
+	store, err := service.Rooms()
+	if err != nil {
+		return roomReply{}, err
+	}
+	room, err := store.Reset(ctx, alias, "")
+	return roomReply{true, room.Alias}, err
 }

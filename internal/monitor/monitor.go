@@ -9,13 +9,11 @@ import (
 	"net"
 	"net/http"
 	"path/filepath"
-	"time"
 
 	"chatgpt-pro/internal/consult"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/httpguard"
 	"chatgpt-pro/internal/mcptool"
-	"chatgpt-pro/internal/store"
 )
 
 //go:embed web/*.html web/*.css web/*.js
@@ -53,9 +51,9 @@ func Listen(ctx context.Context, own *consult.Service, address string) (*Server,
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
-	// A request is told of a login page; nobody at the terminal is asked.
+	// A request is told of a login page and of progress; the terminal is not.
 	own = new(*own)
-	own.Attended = false
+	own.Attended, own.Progress = false, func(string) {}
 	url := "http://" + listener.Addr().String()
 	return &Server{Address{url, token, url + "/#token=" + token}, own, listener}, nil
 }
@@ -82,48 +80,4 @@ func (s *Server) Serve(ctx context.Context) error {
 		w.Header().Set("Referrer-Policy", "no-referrer")
 		guarded.ServeHTTP(w, r)
 	}))
-}
-
-type advertised struct {
-	SchemaVersion int    `json:"schemaVersion"`
-	URL           string `json:"url"`
-}
-
-func advertisedPath(home string) string { return filepath.Join(home, "state", "monitor.json") }
-
-// Advertise has calls name this server for their pages, while work lasts.
-func (s *Server) Advertise(work func() error) error {
-	path := advertisedPath(s.own.Settings.Home)
-	// A second server is content to go unadvertised.
-	held, err := store.TryHold(path)
-	if err != nil {
-		return err
-	}
-	if held != nil {
-		defer held()
-		if err := store.SaveJSON(path, advertised{1, s.URL}); err != nil {
-			return err
-		}
-	}
-	return work()
-}
-
-// Running returns the address of the monitor that is being served, if one is. Its lock
-// is the proof, so the token is never offered to whatever has taken an old port.
-func Running(ctx context.Context, home string) (Address, bool) {
-	path := advertisedPath(home)
-	if held, err := store.TryHold(path); err != nil || held != nil {
-		if held != nil {
-			held()
-		}
-		return Address{}, false
-	}
-	var saved advertised
-	brief, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	token, err := httpguard.SavedToken(brief, filepath.Join(home, "monitor-token.json"))
-	if err != nil || store.LoadJSON(path, 1, &saved) != nil {
-		return Address{}, false
-	}
-	return Address{saved.URL, token, saved.URL + "/#token=" + token}, true
 }

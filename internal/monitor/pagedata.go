@@ -4,13 +4,10 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"os"
 	"strings"
 	"time"
 
 	"chatgpt-pro/internal/consult"
-	"chatgpt-pro/internal/fault"
-	"chatgpt-pro/internal/httpguard"
 	"chatgpt-pro/internal/supervise"
 	"chatgpt-pro/internal/workspace/operation"
 	"chatgpt-pro/rooms"
@@ -49,47 +46,6 @@ func messages(failures ...error) (said []string) {
 		return append(said[:most], fmt.Sprintf("and %d more", len(said)-most))
 	}
 	return said
-}
-
-type runLine struct {
-	RunID          string     `json:"runId"`
-	ProjectID      string     `json:"projectId"`
-	Alias          string     `json:"alias"`
-	ConversationID string     `json:"conversationId,omitempty"`
-	ThreadMode     string     `json:"threadMode"`
-	Kind           string     `json:"kind"`
-	Origin         string     `json:"origin,omitempty"`
-	State          runs.State `json:"state"`
-	Sent           string     `json:"sent"`
-	StartedAt      time.Time  `json:"startedAt"`
-	TotalMs        int64      `json:"totalMs"`
-	Excerpt        string     `json:"excerpt"`
-	ErrorCode      string     `json:"errorCode,omitempty"`
-	Error          string     `json:"error,omitempty"`
-	NextAction     string     `json:"nextAction,omitempty"`
-	PromptHTML     string     `json:"promptHtml,omitempty"`
-	AnswerHTML     string     `json:"answerHtml,omitempty"`
-}
-
-// prompt returns what a run asked, less the line that marks it. One that cannot be read is shown as empty.
-func (s *Server) prompt(run *runs.Run) string {
-	message, _ := s.own.Runs.Prompt(run.RunID)
-	_, prompt, _ := strings.Cut(message, "\n")
-	return prompt
-}
-
-func (s *Server) line(run *runs.Run, rendered bool) runLine {
-	prompt := s.prompt(run)
-	line := runLine{
-		RunID: run.RunID, ProjectID: run.Project.ID, Alias: run.Room.Alias, State: run.State, Sent: run.Sent, StartedAt: run.StartedAt, TotalMs: run.TotalMs,
-		ConversationID: run.Work.ConversationID, ThreadMode: run.Room.ThreadMode, Kind: run.Kind, Origin: run.Origin,
-		Excerpt:   strings.ToValidUTF8(strings.Join(strings.Fields(prompt[:min(len(prompt), 200)]), " "), ""),
-		ErrorCode: run.ErrorCode, Error: run.Error, NextAction: run.NextAction,
-	}
-	if rendered {
-		line.PromptHTML, line.AnswerHTML = render(prompt), render(run.ShownAnswer())
-	}
-	return line
 }
 
 func (s *Server) overview(ctx context.Context, _ *nothing) (object, error) {
@@ -150,34 +106,4 @@ func excerptOf(hit consult.Hit) string {
 		parts = append(parts, excerpt.Text)
 	}
 	return strings.Join(parts, " · ")
-}
-
-func (s *Server) runPage(_ context.Context, in *runID) (object, error) {
-	run, err := s.own.Runs.Load(in.ID)
-	if err != nil {
-		return nil, err
-	}
-	line := s.line(run, true)
-	_, absent := os.Stat(run.Artifacts["screenshot"])
-	page := object{"receipt": run.Receipt, "prompt": s.prompt(run), "promptHtml": line.PromptHTML, "answerHtml": line.AnswerHTML, "hasScreenshot": absent == nil}
-	_, err = s.own.Runs.VerifyRun(run.RunID)
-	if page["verified"] = err == nil; err != nil {
-		page["verifyError"] = err.Error()
-	}
-	return page, nil
-}
-
-func (s *Server) screenshot(w http.ResponseWriter, r *http.Request) {
-	var png []byte
-	run, err := s.own.Runs.Load(r.PathValue("id"))
-	if err == nil {
-		png, err = os.ReadFile(run.Artifacts["screenshot"])
-	}
-	// The file is in a repository, where anything could have taken its place.
-	if err != nil || runs.Hash(png) != run.ArtifactHashes["screenshot"] {
-		httpguard.Refuse(w, http.StatusNotFound, fault.New("http.not_found", "the run has no screenshot that agrees with its receipt", "look at the conversation instead"))
-		return
-	}
-	w.Header().Set("Content-Type", "image/png")
-	_, _ = w.Write(png)
 }

@@ -73,3 +73,15 @@ func (s *Server) folderOf(projectID string) (string, error) {
 	return "", fault.New("repo.dir_missing", project.Root+" is gone, or now holds another repository",
 		"if the repository has moved, run chatgpt-pro init in its new folder")
 }
+
+func (s *Server) projectAt(ctx context.Context, place Place) (string, error) {
+	service, _, err := s.open(ctx, place, true)
+	if err != nil {
+		return "", err
+	}
+	store, err := service.PeekRooms()
+	if err != nil {
+		return "", err
+	}
+	return store.Project().ID, nil
+}

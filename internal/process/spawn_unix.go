@@ -13,9 +13,10 @@ import (
 
 // Spawn starts a program in a session of its own, through a shell that exits
 // at once: agent hosts end every descendant of a command, and this is none.
-func Spawn(program string, args []string, log *os.File) (pid int, err error) {
+// env is added to our own environment.
+func Spawn(program string, args []string, log *os.File, env ...string) (pid int, err error) {
 	shell := exec.Command("/bin/sh", append([]string{"-c", `"$@" >&2 & echo $!`, "sh", program}, args...)...)
-	shell.Dir, shell.Stderr = filepath.Dir(log.Name()), log
+	shell.Dir, shell.Stderr, shell.Env = filepath.Dir(log.Name()), log, append(os.Environ(), env...)
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	out, err := shell.Output()
 	if err != nil {

@@ -7,60 +7,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
-	"chatgpt-pro/context/secrets"
 	"chatgpt-pro/internal/consult"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/store"
-	"chatgpt-pro/rooms"
 )
 
 const (
-	defaultReplies = 3
-	mostReplies    = 20
-	longestGoal    = 8000
 	poll           = 100 * time.Millisecond
 	controlTimeout = 30 * time.Second
 )
-
-// Job is what a supervisor is asked to do.
-type Job struct {
-	Alias, Goal string
-	// MaxReplies is at most 20; 0 means 3.
-	MaxReplies int
-}
-
-// Check refuses a job that could not run, without starting it.
-func Check(service *consult.Service, job Job) error {
-	if strings.TrimSpace(job.Goal) == "" || len(job.Goal) > longestGoal || strings.ContainsRune(job.Goal, 0) {
-		return fault.New("supervisor.job_invalid", fmt.Sprintf("a supervisor needs a goal, as text of at most %d bytes", longestGoal), "say with --goal what a finished job looks like")
-	}
-	if job.MaxReplies < 0 || job.MaxReplies > mostReplies {
-		return fault.New("supervisor.job_invalid", fmt.Sprintf("a supervisor sends from 1 to %d replies", mostReplies), "give --max-replies in that range")
-	}
-	_, promptErr := Prompt(service.Settings.Home)
-	_, _, judgeErr := chooseJudge(service.Settings)
-	return cmp.Or(secrets.Blocked(service.Gate.Scan("the goal", []byte(job.Goal))), checkRoom(service, job.Alias), promptErr, judgeErr)
-}
-
-func checkRoom(service *consult.Service, alias string) error {
-	if err := rooms.CheckAlias(alias); err != nil {
-		return err
-	}
-	registry, err := service.PeekRooms()
-	if err != nil {
-		return err
-	}
-	if _, exists, err := registry.Get(alias); exists || err != nil {
-		return err
-	}
-	if asked, err := service.ListRuns(alias, false, 1); len(asked) > 0 || err != nil {
-		return err
-	}
-	return fault.New("session.not_found", fmt.Sprintf("this repository has no room %q", alias), "ask something in it first; chatgpt-pro rooms list shows the rooms")
-}
 
 func alreadyRunning(alias string) error {
 	return fault.New("supervisor.running", fmt.Sprintf("the room %q already has a supervisor", alias), "end it with chatgpt-pro supervise --stop --alias "+alias)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,6 +16,7 @@ import (
 	"chatgpt-pro/internal/config"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/lazy"
+	"chatgpt-pro/internal/process"
 )
 
 const judgeTimeout = 5 * time.Minute
@@ -89,7 +91,14 @@ func (p program) run(ctx context.Context, input string, args ...string) (string,
 	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "CHATGPT_") })
 	// An interrupt lets a launcher end its own child; a kill follows after WaitDelay.
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	if err := cmd.Run(); err != nil {
+	// The program is often only a launcher, such as npm's .cmd file on Windows.
+	endGroup, err := process.StartGroup(cmd)
+	if err != nil {
+		return "", err
+	}
+	defer endGroup()
+	// ErrWaitDelay means that it succeeded, and left a child holding its output.
+	if err := cmd.Wait(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		said := cmp.Or(strings.TrimSpace(stdout.String()), strings.TrimSpace(stderr.String()))
 		return "", fmt.Errorf("%w: %s", err, said[strings.LastIndex(said, "\n")+1:])
 	}

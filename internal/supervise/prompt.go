@@ -5,20 +5,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"chatgpt-pro/internal/consult"
 	"chatgpt-pro/internal/fault"
-	"chatgpt-pro/internal/lazy"
 	"chatgpt-pro/internal/store"
 )
 
-const (
-	longestPrompt = 20_000
-	longestReply  = 500
-)
+const longestPrompt = 20_000
 
 const defaultPrompt = `You watch a conversation in which ChatGPT works towards this goal:
 
@@ -75,49 +69,4 @@ func fill(prompt, goal, convo string) string {
 		prompt += "\n\n{convo}"
 	}
 	return strings.NewReplacer("{goal}", goal, "{convo}", convo).Replace(prompt)
-}
-
-var (
-	skipVerdict  = lazy.Regexp(`^SKIP(?:$|[\s.:])`)
-	replyVerdict = lazy.Regexp(`(?s)^REPLY[\s:]+(.+)$`)
-	anyVerdict   = lazy.Regexp(`(?m)^\s*(?:SKIP|REPLY)\b`)
-	anyWord      = lazy.Regexp(`[\pL\pN]`)
-)
-
-// readVerdict accepts one verdict, at the very start, and guesses at nothing else.
-func readVerdict(said string, banned []string) decision {
-	said = strings.TrimSpace(said)
-	if skipVerdict().MatchString(said) {
-		return decision{Stop: skipped}
-	}
-	match := replyVerdict().FindStringSubmatch(said)
-	if match == nil || anyVerdict().MatchString(match[1]) || utf8.RuneCountInString(match[1]) > longestReply {
-		return decision{Stop: unreadable}
-	}
-	reply := withoutWords(match[1], banned)
-	if !anyWord().MatchString(reply) {
-		return decision{Stop: unreadable}
-	}
-	return decision{Reply: reply}
-}
-
-// withoutWords deletes until none is left, as one deletion can bring another phrase together.
-func withoutWords(text string, banned []string) string {
-	for before := ""; before != text; {
-		before, text = text, strings.Join(strings.Fields(text), " ")
-		for _, word := range banned {
-			if word = strings.Join(strings.Fields(word), " "); word != "" {
-				text = regexp.MustCompile("(?i)"+edge(word[:1])+regexp.QuoteMeta(word)+edge(word[len(word)-1:])).ReplaceAllString(text, "")
-			}
-		}
-	}
-	return text
-}
-
-// edge keeps a banned word from matching inside a longer one, in scripts that have word boundaries.
-func edge(outermost string) string {
-	if anyWord().MatchString(outermost) {
-		return `\b`
-	}
-	return ""
 }

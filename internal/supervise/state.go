@@ -14,7 +14,6 @@ import (
 	"github.com/gofrs/flock"
 
 	"chatgpt-pro/internal/store"
-	"chatgpt-pro/runs"
 )
 
 const formatVersion = 1
@@ -81,7 +80,7 @@ func (r *record) decided(exchange string) *decision {
 type files string
 
 func filesOf(home, projectID, alias string) files {
-	return files(filepath.Join(home, "supervisors", runs.Hash([]byte(projectID + "\x00" + alias))[:24]))
+	return files(filepath.Join(home, "supervisors", store.Hash([]byte(projectID + "\x00" + alias))[:24]))
 }
 
 func (f files) record() string     { return string(f) + ".json" }

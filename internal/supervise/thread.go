@@ -8,6 +8,7 @@ import (
 	"chatgpt-pro/internal/chatgpt"
 	"chatgpt-pro/internal/consult"
 	"chatgpt-pro/internal/history"
+	"chatgpt-pro/internal/store"
 	"chatgpt-pro/runs"
 )
 
@@ -43,7 +44,7 @@ func (t *thread) prompt() (history.Message, int) {
 // exchange identifies the newest prompt, and so its answer however often that is generated.
 func (t *thread) exchange() string {
 	prompt, _ := t.prompt()
-	return runs.Hash([]byte(t.conversation + "\x00" + prompt.TurnID + "\x00" + strings.Join(strings.Fields(prompt.Text), " ")))[:16]
+	return store.Hash([]byte(t.conversation + "\x00" + prompt.TurnID + "\x00" + strings.Join(strings.Fields(prompt.Text), " ")))[:16]
 }
 
 // earlier is the thread as it was before its newest prompt.
@@ -62,7 +63,7 @@ func (t *thread) finished() bool {
 	return last >= 0 && t.messages[last].Role == "assistant" && t.messages[last].Unfinished == ""
 }
 
-func (t *thread) answer() string { return runs.Hash([]byte(t.messages[len(t.messages)-1].Text)) }
+func (t *thread) answer() string { return store.Hash([]byte(t.messages[len(t.messages)-1].Text)) }
 
 // transcript redacts before it shortens, since half a secret would not be recognised.
 func (t *thread) transcript(redact func(string) string) string {

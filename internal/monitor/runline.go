@@ -1,0 +1,49 @@
+package monitor
+
+import (
+	"strings"
+	"time"
+
+	"chatgpt-pro/runs"
+)
+
+type runLine struct {
+	RunID          string     `json:"runId"`
+	ProjectID      string     `json:"projectId"`
+	Alias          string     `json:"alias"`
+	ConversationID string     `json:"conversationId,omitempty"`
+	ThreadMode     string     `json:"threadMode"`
+	Kind           string     `json:"kind"`
+	Origin         string     `json:"origin,omitempty"`
+	State          runs.State `json:"state"`
+	Sent           string     `json:"sent"`
+	StartedAt      time.Time  `json:"startedAt"`
+	TotalMs        int64      `json:"totalMs"`
+	Excerpt        string     `json:"excerpt"`
+	ErrorCode      string     `json:"errorCode,omitempty"`
+	Error          string     `json:"error,omitempty"`
+	NextAction     string     `json:"nextAction,omitempty"`
+	PromptHTML     string     `json:"promptHtml,omitempty"`
+	AnswerHTML     string     `json:"answerHtml,omitempty"`
+}
+
+// prompt returns what a run asked, less the line that marks it. One that cannot be read is shown as empty.
+func (s *Server) prompt(run *runs.Run) string {
+	message, _ := s.own.Runs.Prompt(run.RunID)
+	_, prompt, _ := strings.Cut(message, "\n")
+	return prompt
+}
+
+func (s *Server) line(run *runs.Run, rendered bool) runLine {
+	prompt := s.prompt(run)
+	line := runLine{
+		RunID: run.RunID, ProjectID: run.Project.ID, Alias: run.Room.Alias, State: run.State, Sent: run.Sent, StartedAt: run.StartedAt, TotalMs: run.TotalMs,
+		ConversationID: run.Work.ConversationID, ThreadMode: run.Room.ThreadMode, Kind: run.Kind, Origin: run.Origin,
+		Excerpt:   strings.ToValidUTF8(strings.Join(strings.Fields(prompt[:min(len(prompt), 200)]), " "), ""),
+		ErrorCode: run.ErrorCode, Error: run.Error, NextAction: run.NextAction,
+	}
+	if rendered {
+		line.PromptHTML, line.AnswerHTML = render(prompt), render(run.ShownAnswer())
+	}
+	return line
+}

@@ -1,0 +1,85 @@
+package supervise
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"chatgpt-pro/internal/consult"
+	"chatgpt-pro/runs"
+)
+
+// overtaken gives the reason why a reply no longer fits the thread, if there is one.
+func (s *supervisor) overtaken(ctx context.Context, verdict *decision) (reason string, err error) {
+	now, err := s.read(ctx)
+	if err != nil {
+		return "", err
+	}
+	open, err := s.openCalls()
+	switch {
+	case err != nil:
+		return "", err
+	case now.exchange() != verdict.Exchange || slices.ContainsFunc(open, func(run *runs.Run) bool { return run.Origin != origin }):
+		return personWrote, nil
+	case !now.finished() || now.answer() != verdict.Answer || verdict.Token != "":
+		return moved, nil
+	}
+	prompt, _ := now.prompt()
+	s.newestTurn = prompt.TurnID
+	return "", nil
+}
+
+func (s *supervisor) reply(ctx context.Context, verdict *decision) error {
+	request := consult.Request{Prompt: verdict.Reply, Alias: s.Alias, RepoContext: "off", KeepLevel: true, RequestID: verdict.requestID(), Origin: origin}
+	request.OnlyAfterTurn = s.newestTurn
+	last, err := s.lastAsked()
+	if err != nil {
+		return err
+	}
+	if last != nil {
+		asked := last.Desired
+		if request.Model, request.KeepLevel = asked.Model, !asked.DefaultedToPro; !asked.DefaultedToPro {
+			request.Level = asked.Level
+		}
+	}
+	s.say("reply %d of %d: %s", s.Replies+1, s.MaxReplies, strings.Join(strings.Fields(verdict.Reply), " "))
+	// Detached first, so that the count is right while the answer takes its hour.
+	run, err := s.service.Call(ctx, request, consult.Patience{Detach: true})
+	if err = cmp.Or(s.count(verdict, run), err); err != nil {
+		return err
+	}
+	_, err = s.service.Wait(ctx, run.RunID)
+	return err
+}
+
+// count records a reply that may have been sent.
+func (s *supervisor) count(verdict *decision, run *runs.Run) error {
+	if run == nil || run.State == runs.Prepared || run.State == runs.Failed && run.Sent == "no" || verdict.Token != "" {
+		return nil
+	}
+	verdict.Token, s.LastRunID = run.MessageAnchor.Token, run.RunID
+	s.Replies++
+	return s.save()
+}
+
+// recoverReply counts a reply that left just before an earlier supervisor died.
+func (s *supervisor) recoverReply(ctx context.Context) error {
+	if len(s.Decisions) == 0 {
+		return nil
+	}
+	last := s.Decisions[len(s.Decisions)-1]
+	held, err := s.service.Runs.HoldRequest(ctx, s.ProjectID, last.requestID())
+	if err != nil {
+		return err
+	}
+	run := held.Run
+	held.Release()
+	if run != nil && !run.State.Final() {
+		// Whether it left is settled by collecting it; if it did not, the decision is acted on anew.
+		if run, err = s.service.Wait(ctx, run.RunID); run != nil && run.State == runs.Failed && run.Sent == "no" {
+			return nil
+		}
+	}
+	return cmp.Or(s.count(last, run), err)
+}
