@@ -27,7 +27,10 @@ var (
 	qualifiers = []string{"prod", "production", "live", "dev", "staging", "value"}
 )
 
-const longestValue = 512
+const (
+	longestValue = 512
+	wideColon    = "\uFF1A" // as Chinese and Japanese keyboards type it
+)
 
 // assignmentAt reads the value given to the name that the keyword ends.
 func assignmentAt(text []byte, keyword, end int) (assignment, bool) {
@@ -56,18 +59,18 @@ func qualifier(tail []byte) bool {
 
 func (a *assignment) skipOperator(text []byte, keyword, nameEnd int) (int, bool) {
 	closed := closers.skip(text, nameEnd, 3)
-	at := blanks.skip(text, closed, 32)
+	at := skipGap(text, closed)
 	if typed := skipType(text, at); typed > at {
 		at = typed
 	}
 	if next := spaces.skip(text, at, 64); next > at && hasPrefixAt(text, next, "value: ") { // an entry of a container's env
 		return next + len("value: "), true
 	}
-	for _, operator := range []string{"===", "==", ":=", "=>", "=", ":**", ":", "(", "value=", "is ", ">", ","} {
+	for _, operator := range []string{"===", "==", ":=", "=>", "=", ":**", ":", "(", "value=", "is ", ">", ",", wideColon} {
 		if !hasPrefixAt(text, at, operator) {
 			continue
 		}
-		value := blanks.skip(text, at+len(operator), 32)
+		value := skipGap(text, at+len(operator))
 		a.tight, a.prose = operator == "=" && value == nameEnd+1, operator == "is "
 		a.equals = operator == "=" || operator == ":="
 		name := nameChars.skipBack(text, keyword, 50)
@@ -79,6 +82,8 @@ func (a *assignment) skipOperator(text []byte, keyword, nameEnd int) (int, bool)
 		case "(": // setPassword("value")
 			a.prose = true
 			return value, at == nameEnd && quotes.at(text, value) && !bytes.Contains(bytes.ToLower(text[name:keyword]), []byte("get"))
+		case wideColon: // what is not ASCII after it is a label's text
+			return value, value < len(text) && text[value] <= '~'
 		case "==", "===":
 			return value, quotes.at(text, value)
 		}
@@ -88,6 +93,16 @@ func (a *assignment) skipOperator(text []byte, keyword, nameEnd int) (int, bool)
 	a.prose = true
 	name := nameChars.skipBack(text, keyword, 50)
 	return at, at > nameEnd && closed == nameEnd && (hasPrefixAt(text, name, "--") || hasPrefixAt(text, name-len("ENV "), "ENV ") || afterLogin(text, name))
+}
+
+// skipGap steps over blanks, and the no-break spaces of text copied from a page.
+func skipGap(text []byte, at int) int {
+	const noBreakSpace, longest = "\u00A0", 32
+	end := blanks.skip(text, at, longest)
+	for end-at < longest && hasPrefixAt(text, end, noBreakSpace) {
+		end = blanks.skip(text, end+len(noBreakSpace), longest)
+	}
+	return end
 }
 
 func afterLogin(text []byte, name int) bool {

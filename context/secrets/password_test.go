@@ -28,3 +28,12 @@ func TestReferencesInConfigurationPass(t *testing.T) {
 		assert.Empty(t, NewGate().Scan("a.yaml", []byte("password: "+value+"\n")), value)
 	}
 }
+
+func TestAPasswordIsFoundAsPeoplePasteAndTypeIt(t *testing.T) {
+	password := newFaker(1).password()
+	for _, before := range []string{"password\u00A0=\u00A0", "password \u00A0: ", "password\uFF1A"} {
+		redacted, _ := NewGate().Redact("prompt", []byte(before+`"`+password+`"`))
+		assert.Equal(t, before+`"[REDACTED:password]"`, string(redacted))
+	}
+	assert.Empty(t, NewGate().Scan("prompt", []byte("password\uFF1A至少8个字符")))
+}
