@@ -67,7 +67,12 @@ func (j *job) newDiff(change repo.Change) *entry {
 	e := &entry{source: cmp.Or(change.Path, change.OldPath), change: &change, limit: largestDiffed, worth: worth{tier: reviewed}}
 	e.Change, e.Context = modified, Placement{Reason: included, Diff: true}
 	if change.Path == "" {
-		e.Change = removed
+		// git calls a file deleted when it cannot look into its folder.
+		if i, listed := j.find(change.OldPath); listed && j.files[i].Context.Reason == unreadable {
+			e.Context.Reason = unreadable
+		} else {
+			e.Change = removed
+		}
 		return e
 	}
 	if change.OldPath == "" {

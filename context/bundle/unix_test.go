@@ -43,10 +43,14 @@ func TestUnreadableEntriesAreListed(t *testing.T) {
 		t.Skip("root can read everything")
 	}
 	dir := folder(t, map[string]string{"kept": "x", "locked": "x", "closed/file": "x"})
-	for _, name := range []string{"locked", "closed"} {
-		require.NoError(t, os.Chmod(filepath.Join(dir, name), 0))
-		t.Cleanup(func() { assert.NoError(t, os.Chmod(filepath.Join(dir, name), 0o700)) })
+	tracked := repository(t, map[string]string{"closed/file": "x"})
+	for _, path := range []string{filepath.Join(dir, "locked"), filepath.Join(dir, "closed"), filepath.Join(tracked, "closed")} {
+		require.NoError(t, os.Chmod(path, 0))
+		t.Cleanup(func() { assert.NoError(t, os.Chmod(path, 0o700)) })
 	}
+	review := build(t, Options{Dir: tracked, Selection: Selection{Diff: "HEAD"}})
+	assert.Zero(t, review.Summary().Deleted)
+	assert.Equal(t, unreadable, review.Manifest.Diffs[0].Context.Reason)
 	assert.Equal(t, map[string]Reason{"kept": included, "locked": unreadable, "closed": unreadable}, reasons(build(t, Options{Dir: dir})))
 }
 
