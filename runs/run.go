@@ -1,14 +1,13 @@
 package runs
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"slices"
 	"time"
-	"unicode/utf16"
 
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/store"
+	"chatgpt-pro/internal/text"
 )
 
 // Run is the record under the home folder: the receipt, and what any process needs to carry on.
@@ -106,19 +105,12 @@ func (r *Receipt) AddStep(name string, began time.Time, ok bool) {
 }
 
 // Describe returns a text's hash and length.
-func Describe(text string) Message {
-	message := Message{TextSHA256: Hash([]byte(text))}
-	for _, r := range text {
-		message.CharCount += utf16.RuneLen(r)
-	}
-	return message
+func Describe(content string) Message {
+	return Message{TextSHA256: store.Hash([]byte(content)), CharCount: text.Length(content)}
 }
 
 // Hash returns the SHA-256 of data in hex, as receipts record it.
-func Hash(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
-}
+func Hash(data []byte) string { return store.Hash(data) }
 
 // Brief is a run in one line of a list.
 type Brief struct {

@@ -21,7 +21,7 @@ import (
 func TestRoomsLiveInAProject(t *testing.T) {
 	t.Parallel()
 	rig := testbed.New(t, standin.Options{Level: "Pro"})
-	rig.Site.AddProject("App Review")
+	review := rig.Site.AddProject("App Review")
 	for i := range 10 {
 		rig.Site.AddProject(fmt.Sprint("Other ", i))
 	}
@@ -29,9 +29,14 @@ func TestRoomsLiveInAProject(t *testing.T) {
 	rig.Write(".chatgpt-pro.toml", `project = "App"`)
 
 	assert.True(t, rig.Ask("--alias=main", "q").Room.Project.Verified)
+	rig.Site.AddProject("Other 1")
+	rig.Run("call", "--json", "--project=Other 1", "q").Fails("project.ambiguous")
 	rig.Run("call", "--json", "--project=Ap", "q").Fails("project.not_found")
 	rig.Run("call", "--json", "--project=https://chatgpt.com/g/g-p-0123/project", "q").Fails("project.not_found")
 	assert.True(t, rig.Ask("--project=Ledger <1>", "--create-project", "q").Room.Project.Verified)
+
+	rig.Run("rooms", "new", "--alias=review", "--target-url", review).OK()
+	assert.True(t, rig.Ask("--alias=review", "q").Room.Project.Verified)
 
 	rig.Site.Configure(func(o *standin.Options) { o.StrayProject = true })
 	strayed := rig.Ask("--project", url, "q")
@@ -42,7 +47,7 @@ func TestRoomsLiveInAProject(t *testing.T) {
 	for _, message := range rig.Site.Received() {
 		projects = append(projects, message.Project)
 	}
-	assert.Equal(t, []string{"App", "Ledger <1>", ""}, projects)
+	assert.Equal(t, []string{"App", "Ledger <1>", "App Review", ""}, projects)
 }
 
 func TestWebSearchIsChosenInThePlusMenu(t *testing.T) {

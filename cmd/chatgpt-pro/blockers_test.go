@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -51,6 +52,52 @@ func TestBlockersBeforeTheSend(t *testing.T) {
 			assert.Equal(t, test.code == "chatgpt.throttled", rig.Run("status").Field("locks.browser.cooldownUntil") != nil)
 		})
 	}
+}
+
+// swallowing makes the page deaf to the events of a type for which the JavaScript condition holds.
+func swallowing(event, condition string) []byte {
+	return fmt.Appendf(nil, `addEventListener(%q, (event) => { if (%s) { event.preventDefault(); event.stopImmediatePropagation() } }, true)`, event, condition)
+}
+
+func TestAPageThatResistsGetsNoPrompt(t *testing.T) {
+	t.Parallel()
+	for code, options := range map[string]standin.Options{
+		"composer.clear_failed":         {Draft: "mine", EditorScript: swallowing("beforeinput", "true")},
+		"composer.input_mismatch":       {EditorScript: swallowing("paste", "true")},
+		"send.blocked_by_modal":         {Announcement: true, EditorScript: swallowing("keydown", "true")},
+		"tool.unavailable":              {Language: "fi"},
+		"chatgpt.choice_control_failed": {IgnoreEvery: 1},
+		"page.send_button_not_found": {EditorScript: []byte(`new MutationObserver(() => document.querySelectorAll("[type=submit]").forEach((send) => { send.disabled = true }))
+			.observe(document, { subtree: true, childList: true })`)},
+	} {
+		t.Run(code, func(t *testing.T) {
+			t.Parallel()
+			rig := testbed.New(t, options)
+			assert.Equal(t, "no", rig.Run("call", "--json", "--level=medium", "--tool=web-search", "q").Fails(code).Receipt().Sent)
+			assert.Empty(t, rig.Site.Received())
+		})
+	}
+}
+
+func TestAPromptThatTheEditorDropsTravelsAsAFile(t *testing.T) {
+	t.Parallel()
+	rig := testbed.New(t, standin.Options{Level: "Pro", EditorScript: swallowing("paste", `event.clipboardData.getData("text/plain").includes("*bold*")`)})
+	assert.Equal(t, "file", rig.Ask("*bold*").Input.Delivery)
+	assert.Contains(t, string(onlyMessage(t, rig).Files[0].Data), "*bold*")
+}
+
+func TestAChoiceIsKnownInAnyLanguage(t *testing.T) {
+	t.Parallel()
+	rig := testbed.New(t, standin.Options{Level: "Pro", Language: "fi", Reply: replying(standin.Reply{Markdown: wholeAnswer, Ending: "choice"})})
+	rig.Run("call", "--json", "q").Fails("conversation.choice_pending")
+	onlyMessage(t, rig)
+}
+
+func TestAStopThatStaysDoesNotHoldUpACompleteTurn(t *testing.T) {
+	t.Parallel()
+	rig := testbed.New(t, standin.Options{Level: "Pro", StopLingers: time.Hour})
+	assert.Equal(t, "Answer to: q", rig.Ask("q").Response.Text)
+	onlyMessage(t, rig)
 }
 
 func TestTurnsThatEndBadly(t *testing.T) {

@@ -22,19 +22,13 @@ type Answer struct {
 func (p *Page) read(ctx context.Context, anchor Anchor, pressCopy bool) (*Answer, error) {
 	var content *struct {
 		Digest string
-		Whole  markdown.Snapshot
-		Final  *markdown.Snapshot
+		Shown  markdown.Snapshot
 		Copied string
 	}
 	if err := p.callFor(ctx, time.Minute, &content, "readAnswer", anchor, pressCopy); err != nil || content == nil {
 		return nil, err
 	}
-	result, err := markdown.Recover(content.Whole, content.Copied)
-	if err == nil && result.Method == "dom" && content.Final != nil {
-		if final, err := markdown.Recover(*content.Final, content.Copied); err == nil && final.Method != "dom" {
-			result = final
-		}
-	}
+	result, err := markdown.Recover(content.Shown, content.Copied)
 	return &Answer{Result: result, digest: content.Digest}, err
 }
 

@@ -64,6 +64,12 @@ func (n notice) settleTime() time.Duration {
 	return 500 * time.Millisecond
 }
 
+// Busy is the failure of a prompt that cannot wait for the answer before it.
+func Busy() *fault.Error {
+	return fault.New("conversation.busy", "ChatGPT is still answering an earlier message in this conversation, so nothing was sent",
+		"ask again when it has finished, or with --fresh; chatgpt-pro read collects that answer")
+}
+
 func unrecognized(landmark string) *fault.Error {
 	return fault.New("page.unrecognized", fmt.Sprintf("the page has no %q landmark where one should be; the site may have changed", landmark),
 		"run chatgpt-pro doctor --live, then repair that entry in your site.toml (docs/site-profile.md); call --manual works meanwhile").

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -204,9 +205,9 @@ func (p *Page) atLevel(k picker, wanted string) bool {
 }
 
 func (p *Page) slideToLevel(ctx context.Context, state picker, wanted string) error {
-	start, steps := state.Slider.Step, make([]string, max(1, min(state.Slider.Steps, 20)))
+	start, labels := state.Slider.Step, map[int]string{}
 	arrived := func(k picker) bool {
-		steps[max(0, min(k.Slider.Step, len(steps)-1))] = k.stepLabel()
+		labels[k.Slider.Step] = k.stepLabel()
 		return p.atLevel(k, wanted)
 	}
 	up := wanted != Cheapest && (p.site.rank(wanted) < 0 || p.site.rank(wanted) >= start)
@@ -224,11 +225,14 @@ func (p *Page) slideToLevel(ctx context.Context, state picker, wanted string) er
 	if err := p.slideTo(ctx, state, start); err != nil {
 		return err
 	}
-	offered := slices.DeleteFunc(slices.Clone(steps), func(label string) bool { return label == "" })
-	switch {
-	case ok || len(offered) < len(steps) && (len(offered) > 1 || state.Slider.Disabled):
+	var offered []string
+	for _, step := range slices.Sorted(maps.Keys(labels)) {
+		offered = append(offered, labels[step])
+	}
+	switch short := len(offered) < state.Slider.Steps; {
+	case ok || short && (len(offered) > 1 || state.Slider.Disabled):
 		return locked("the level " + wanted)
-	case len(offered) < len(steps):
+	case short:
 		return controlFailed("the effort slider did not move")
 	}
 	return notOffered("level", wanted, offered)

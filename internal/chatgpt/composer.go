@@ -10,6 +10,7 @@ import (
 
 	"chatgpt-pro/internal/chrome"
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/text"
 )
 
 const (
@@ -81,6 +82,9 @@ func (p *Page) Clear(ctx context.Context, keep func(Leftovers) error) error {
 	return err
 }
 
+// MayBeJammed reports whether Clear has taken off an attachment, after which the older page's input needs a reload.
+func (p *Page) MayBeJammed() bool { return p.removedChip }
+
 func clearFailed(what string) error {
 	return fault.New("composer.clear_failed", "the composer would not give up "+what+", so nothing was sent", "empty it by hand in the Chrome window and try again")
 }
@@ -103,6 +107,7 @@ func (p *Page) deleteText(ctx context.Context) (composer, error) {
 
 func (p *Page) removeChip(ctx context.Context, before []string) (composer, bool, error) {
 	var point *chrome.Point
+	p.removedChip = true
 	err := p.call(ctx, &point, "removeFirstChip")
 	if err == nil && point != nil {
 		err = p.Tab.Click(ctx, *point)
@@ -115,7 +120,7 @@ func (p *Page) removeChip(ctx context.Context, before []string) (composer, bool,
 
 // Type puts text into the empty composer and reads it back.
 func (p *Page) Type(ctx context.Context, text string) error {
-	if err := p.callFor(ctx, time.Minute, nil, "paste", split(text)); err != nil {
+	if err := p.callFor(ctx, 3*time.Minute, nil, "paste", split(text)); err != nil {
 		return err
 	}
 	_, ok, err := p.awaitComposer(ctx, reactionTime, func(c composer) bool { return c.holds(text) && len(c.Chips) == 0 })
@@ -129,20 +134,12 @@ func mismatch() error {
 	return fault.New("composer.input_mismatch", "the composer does not hold exactly the prompt, so nothing was sent", "try again; call --manual lets you carry it over by hand")
 }
 
-// Length counts text as the site does, in UTF-16 units.
-func Length(text string) (units int) {
-	for _, r := range text {
-		units += utf16.RuneLen(r)
-	}
-	return units
-}
-
 // split cuts text into pieces to paste, between two letters where it can: an
 // editor trims white space and line breaks at the edges of a paste.
-func split(text string) (pieces []string) {
-	for Length(text) > pieceLength {
+func split(rest string) (pieces []string) {
+	for text.Length(rest) > pieceLength {
 		units, cut, fallback, previous := 0, 0, 0, ' '
-		for offset, r := range text {
+		for offset, r := range rest {
 			if units += utf16.RuneLen(r); units > pieceLength {
 				break
 			}
@@ -154,7 +151,7 @@ func split(text string) (pieces []string) {
 		if cut == 0 {
 			cut = fallback
 		}
-		pieces, text = append(pieces, text[:cut]), text[cut:]
+		pieces, rest = append(pieces, rest[:cut]), rest[cut:]
 	}
-	return append(pieces, text)
+	return append(pieces, rest)
 }

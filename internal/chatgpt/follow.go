@@ -122,6 +122,9 @@ func (f *follower) consider(ctx context.Context, view View) (wait time.Duration,
 	case blocker != nil:
 		patience, failure := verdict(view, blocker)
 		return after(blocker.Kind, patience, func() error { return failure })
+	case turn == nil && f.Conversation == "" && !view.HasTurns && !slices.Contains(f.OtherChats, view.Conversation):
+		// A new chat may be drawn afresh as it gets its address, and has no other to be opened by.
+		return after("redrawn", landmarkTimeout/3, func() error { return moved() })
 	case turn == nil:
 		return after("missing", time.Second, func() error { return f.find(ctx) })
 	}
@@ -132,12 +135,12 @@ func (f *follower) consider(ctx context.Context, view View) (wait time.Duration,
 		return f.confirm(ctx, turn, state)
 	case turn.Ended:
 		return after(state+"doubt", doubtTimeout<<f.reloads, func() error { return f.reload(ctx, nil) })
-	case turn.State != "running" && turn.Actions && !turn.Stop && !turn.Streaming && !turn.HasAnswer:
+	case (turn.State == "complete" || turn.State == "" && turn.Actions) && !turn.Stop && !turn.Streaming && !turn.HasAnswer:
 		patience := 2 * doubtTimeout
-		if turn.State == "complete" {
+		if turn.State == "complete" && turn.Actions {
 			patience = doubtTimeout / 2
 		}
-		return after(state+"empty"+view.Passing.Activity, patience, func() error { return unrecognized("answer") })
+		return after(state+"empty"+view.Passing.Activity, max(patience, 2*f.Quiet), func() error { return unrecognized("answer") })
 	case turn.State == "" && turn.HasAnswer && !turn.Stop && !turn.Streaming && f.reloads > 0:
 		return after(state+view.Passing.Activity, doubtTimeout, func() error { return unrecognized("copy") })
 	case turn.Stop:

@@ -78,8 +78,7 @@ func (w *backWalk) hasEnough(mounted int) bool {
 
 // shownMessage is a message as the page gives it. Copied is nil if Copy was not pressed.
 type shownMessage struct {
-	Whole  markdown.Snapshot
-	Final  *markdown.Snapshot
+	Shown  markdown.Snapshot
 	Copied *string
 }
 
@@ -121,18 +120,13 @@ func (w *backWalk) read(ctx context.Context, id string) error {
 	return nil
 }
 
-func (w *backWalk) message(role, id string, shown shownMessage) (history.Message, error) {
+func (w *backWalk) message(role, id string, read shownMessage) (history.Message, error) {
 	var copied string
-	if shown.Copied != nil {
-		if copied, w.emptyCopies = *shown.Copied, w.emptyCopies+1; copied != "" {
+	if read.Copied != nil {
+		if copied, w.emptyCopies = *read.Copied, w.emptyCopies+1; copied != "" {
 			w.emptyCopies = 0
 		}
 	}
-	result, err := markdown.Recover(shown.Whole, copied)
-	if err == nil && result.Method == markdown.MethodDOM && shown.Final != nil {
-		if final, err := markdown.Recover(*shown.Final, copied); err == nil && final.Method != markdown.MethodDOM {
-			result = final
-		}
-	}
+	result, err := markdown.Recover(read.Shown, copied)
 	return history.Message{Role: role, TurnID: id, Text: result.Markdown, Method: result.Method, Lost: result.Lost}, err
 }

@@ -9,8 +9,11 @@ import (
 	"chatgpt-pro/internal/fault"
 )
 
-// reactionTime is how long a control gets to respond to one press.
-const reactionTime = 1200 * time.Millisecond
+const (
+	// reactionTime is how long a control gets to respond to one press.
+	reactionTime = 1200 * time.Millisecond
+	mostSteps    = 20
+)
 
 type picker struct {
 	Present  bool
@@ -23,6 +26,7 @@ type picker struct {
 }
 
 type slider struct {
+	// Steps is 0 where the slider does not say how many it has.
 	Step, Steps int
 	Label       string
 	Locked      bool
@@ -167,7 +171,7 @@ func (k picker) stepLabel() string {
 
 // sweep moves the slider in one direction until stop is satisfied or it goes no further.
 func (p *Page) sweep(ctx context.Context, state picker, up bool, stop func(picker) bool) (picker, bool, error) {
-	for range state.Slider.Steps {
+	for range mostSteps {
 		if stop(state) {
 			return state, true, nil
 		}

@@ -12,7 +12,8 @@ import (
 type Outputs struct {
 	Files  []string
 	Images int
-	Report bool
+	// Frame means that another document shows part of the answer, and Research that it calls itself a research report.
+	Frame, Research bool
 }
 
 // Outputs reads that list for one exchange.
@@ -33,7 +34,7 @@ func (p *Page) Download(ctx context.Context, anchor Anchor, index int, dir strin
 }
 
 // AwaitReport reads a research report from its frame. The turn around it is complete long before, and the
-// frame has no known sign of its end: so the report must show no progress or plan, and stand still for quiet.
+// frame has no known sign of its end: so the report must be prose, show no progress or plan, and stand still for quiet.
 func (p *Page) AwaitReport(ctx context.Context, anchor Anchor, quiet time.Duration) (*Answer, error) {
 	type report struct {
 		Busy, Empty bool
@@ -63,7 +64,7 @@ func (p *Page) AwaitReport(ctx context.Context, anchor Anchor, quiet time.Durati
 		case state.Busy:
 			unchanged = steady{}
 		case state.Empty && lasted > 2*quiet:
-			return nil, fault.New("response.unreadable", "the research report's frame shows nothing that can be read", "look at it in the conversation")
+			return nil, fault.New("response.unreadable", "no research report shows that can be read", "look at the conversation, where it may be yet to come")
 		case !state.Empty && lasted > quiet:
 			return inside.readReport(ctx)
 		}

@@ -37,7 +37,8 @@ type Page struct {
 	site   *Site
 	script *chrome.Script
 	// opened is when the tab was last sent to an address.
-	opened time.Time
+	opened      time.Time
+	removedChip bool
 }
 
 // NewPage returns a driver for tab.

@@ -39,6 +39,10 @@ func (p *Page) AwaitSendable(ctx context.Context, message Message) error {
 	case err != nil:
 		return err
 	case !state.Send:
+		// Stop has Send's place, and is known only by its label.
+		if view, err := p.Look(ctx, Anchor{}); err == nil && view.Newest != nil && view.Newest.unfinished() {
+			return p.explain(ctx, Busy())
+		}
 		return p.explain(ctx, unrecognized("send"))
 	case !state.SendEnabled:
 		return p.explain(ctx, fault.New("page.send_button_not_found", "Send stayed disabled, so nothing was sent", "look at final.png in the run folder, and try again"))

@@ -21,8 +21,13 @@ func onBarePage(t *testing.T, html string) *Page {
 	tab, err := testbed.Borrow(t, standin.Options{}).Connect(t).NewTab(t.Context(), "test")
 	require.NoError(t, err)
 	require.NoError(t, tab.Navigate(t.Context(), "https://chatgpt.com/cdn/assets/app.css?abc"))
-	require.NoError(t, tab.Eval(t.Context(), 0, nil, `html => { document.open(); document.write(html); document.close() }`, html))
-	return NewPage(tab, site)
+	return rewrite(t, NewPage(tab, site), html)
+}
+
+func rewrite(t *testing.T, page *Page, html string) *Page {
+	t.Helper()
+	require.NoError(t, page.Tab.Eval(t.Context(), 0, nil, `html => { document.open(); document.write(html); document.close() }`, html))
+	return page
 }
 
 const plantedPage = `<title>canary</title><meta name="canary" content="canary"><style>.canary {}</style>

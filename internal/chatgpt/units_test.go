@@ -11,21 +11,22 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/text"
 )
 
 func TestPiecesRejoinAndKeepWhiteSpaceInside(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	words := []string{"word", " ", "    ", "\n", "\n\n", "\t", "日本", "🎉", "`x`"}
 	for range 50 {
-		var text strings.Builder
+		var middle strings.Builder
 		for range random.IntN(9000) {
-			text.WriteString(words[random.IntN(len(words))])
+			middle.WriteString(words[random.IntN(len(words))])
 		}
-		whole := "a" + text.String() + "z"
+		whole := "a" + middle.String() + "z"
 		pieces := split(whole)
 		require.Equal(t, whole, strings.Join(pieces, ""))
 		for _, piece := range pieces {
-			require.True(t, Length(piece) <= pieceLength && utf8.ValidString(piece) && piece == strings.TrimSpace(piece))
+			require.True(t, text.Length(piece) <= pieceLength && utf8.ValidString(piece) && piece == strings.TrimSpace(piece))
 		}
 	}
 }

@@ -67,6 +67,11 @@ func (t *Turn) Running() bool {
 	return t.Stop || t.Notice == nil && (t.State == "running" || t.State == "" && t.Streaming && !t.Actions)
 }
 
+// unfinished is weaker than Running: nothing shows that the exchange is over.
+func (t *Turn) unfinished() bool {
+	return t.Running() || t.State == "" && !t.Actions && t.Notice == nil
+}
+
 func (t *Turn) says(kind string) bool { return t.Notice != nil && t.Notice.Kind == kind }
 
 // doubtful reports whether something contradicts the signs that the turn has ended.

@@ -157,7 +157,7 @@ func (p *parcel) inlineDir(dir string) error {
 		if err != nil && !fault.Is(err, "input.too_large") {
 			return err
 		}
-		if err != nil || chatgpt.Length(content) > file.budget {
+		if err != nil || text.Length(content) > file.budget {
 			p.warnings = append(p.warnings, fmt.Sprintf("%s was left out: it is over its budget of %d characters; pass it with --upload-file", file.name, file.budget))
 			continue
 		}
@@ -198,7 +198,7 @@ func stamped(file runs.File, token string, place int, data []byte) runs.File {
 	return file
 }
 
-func (p *parcel) tooLongToPaste() bool { return chatgpt.Length(p.message()) > chatgpt.MaxPasteLength }
+func (p *parcel) tooLongToPaste() bool { return text.Length(p.message()) > chatgpt.MaxPasteLength }
 
 func (p *parcel) checkFileCount() error {
 	count := len(p.files)

@@ -8,9 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"chatgpt-pro/internal/chatgpt"
 	"chatgpt-pro/internal/lazy"
@@ -31,13 +28,16 @@ func (d *driver) withOutputs(ctx context.Context, answer *chatgpt.Answer) (*chat
 		return nil, err
 	}
 	research := d.run.Desired.Tool == chatgpt.DeepResearch
-	if outputs.Report && (research || strings.TrimSpace(answer.Markdown) == "") {
+	if outputs.Research || outputs.Frame && (research || strings.TrimSpace(answer.Markdown) == "") || research && onlyAnnounces(answer.Markdown) {
 		d.say("waiting for the research report")
 		d.photographed = false
 		return d.page.AwaitReport(ctx, d.anchor(), reportQuietPeriods*d.Settings.QuietPeriod)
 	}
 	if research {
 		d.warn("there is no report yet: this is ChatGPT's reply, which may be a question for you")
+	}
+	if outputs.Frame {
+		answer.Lost = append(answer.Lost, "What an embedded app shows is at "+d.run.Room.ConversationURL)
 	}
 	d.run.Response.Files = nil
 	if total := len(outputs.Files) + outputs.Images; total > mostOutputs {
@@ -62,6 +62,11 @@ func (d *driver) withOutputs(ctx context.Context, answer *chatgpt.Answer) (*chat
 	return answer, nil
 }
 
+// onlyAnnounces reports whether a reply to a request for research is neither a question back nor the report itself.
+func onlyAnnounces(reply string) bool {
+	return len(reply) < 1500 && !strings.ContainsAny(reply, "?？؟")
+}
+
 func (d *driver) fetchOutput(ctx context.Context, outputs chatgpt.Outputs, index int) (name string, data []byte, err error) {
 	if image := index - len(outputs.Files); image >= 0 {
 		data, err = d.page.Image(ctx, d.anchor(), image)
@@ -72,15 +77,13 @@ func (d *driver) fetchOutput(ctx context.Context, outputs chatgpt.Outputs, index
 		return name, data, err
 	}
 	dir := filepath.Join(d.Settings.Home, "state", "downloads")
-	if err := store.MkdirAll(dir); err != nil {
-		return "", nil, err
-	}
-	turn := flock.New(dir + ".flock")
-	if _, err := turn.TryLockContext(ctx, 100*time.Millisecond); err != nil {
-		return "", nil, err
-	}
-	defer func() { _, _ = os.RemoveAll(dir), turn.Unlock() }()
-	data, err = d.page.Download(ctx, d.anchor(), index, dir)
+	err = store.Locked(ctx, dir, func() (err error) {
+		defer func() { _ = os.RemoveAll(dir) }()
+		if err = store.MkdirAll(dir); err == nil {
+			data, err = d.page.Download(ctx, d.anchor(), index, dir)
+		}
+		return err
+	})
 	return outputs.Files[index], data, err
 }
 
@@ -97,7 +100,7 @@ func (d *driver) keepOutput(name string, data []byte) error {
 	if err := d.run.Keep("files/"+name, filepath.Join("files", name), data); err != nil {
 		return err
 	}
-	*files = append(*files, runs.Generated{Name: name, Path: d.run.Artifacts["files/"+name], Bytes: len(data), SHA256: runs.Hash(data)})
+	*files = append(*files, runs.Generated{Name: name, Path: d.run.Artifacts["files/"+name], Bytes: len(data), SHA256: store.Hash(data)})
 	d.say("saved %s", d.run.Artifacts["files/"+name])
 	return nil
 }

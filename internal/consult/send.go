@@ -40,8 +40,7 @@ func (d *driver) send(ctx context.Context) error {
 }
 
 func (d *driver) awaitIdle(ctx context.Context, deadline time.Time) error {
-	busy := fault.New("conversation.busy", "ChatGPT is still answering an earlier message in this conversation, so nothing was sent",
-		"ask again when it has finished, or with --fresh; chatgpt-pro read collects that answer")
+	busy := chatgpt.Busy()
 	if d.patience.NoWait {
 		return busy
 	}
@@ -134,7 +133,7 @@ func (d *driver) typedText() (string, error) {
 func (d *driver) typeMessage(ctx context.Context) error {
 	text, err := d.typedText()
 	if err == nil {
-		err = d.page.Clear(ctx, d.keepLeftovers)
+		err = d.clearComposer(ctx, d.keepLeftovers)
 	}
 	if err == nil {
 		d.typed = true
@@ -144,10 +143,25 @@ func (d *driver) typeMessage(ctx context.Context) error {
 		return err
 	}
 	d.warn("the editor changed the pasted prompt, so it travels as a file instead")
-	if err := cmp.Or(d.page.Clear(ctx, chatgpt.Discard), sendAsFile(d.run, text)); err != nil {
+	if err := cmp.Or(d.clearComposer(ctx, chatgpt.Discard), sendAsFile(d.run, text)); err != nil {
 		return err
 	}
 	return d.page.Type(ctx, d.run.Input.TypedText)
+}
+
+// clearComposer begins again on a fresh page if an attachment had to go.
+func (d *driver) clearComposer(ctx context.Context, keep func(chatgpt.Leftovers) error) error {
+	if err := d.page.Clear(ctx, keep); err != nil || !d.page.MayBeJammed() {
+		return err
+	}
+	d.page.Tab.AwaitSaves(ctx)
+	if err := d.openThread(ctx); err != nil {
+		return err
+	}
+	if err := d.chooseLevel(ctx); err != nil {
+		return err
+	}
+	return d.page.Clear(ctx, keep)
 }
 
 func (d *driver) keepLeftovers(left chatgpt.Leftovers) error {

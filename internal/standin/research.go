@@ -77,7 +77,7 @@ func (e *exchange) report(now stage, words labels) string {
 	case now.phase == "starting" || now.phase == "thinking":
 		return plan + wrap(say("Starts in", "span")+` <span class="countdown">60</span>`, "p")
 	case now.phase == "streaming":
-		return plan + `<div role="progressbar"></div>` + say("Researching...", "p")
+		return plan + say("Researching...", "p")
 	case now.phase == "complete" && now.steps == streamSteps:
 		return wrap(render(now.text(e.reply.Markdown), classic, words, e.reply.Citations), "main")
 	}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -47,4 +48,12 @@ func Fence(content []byte) string {
 func Fenced(content string) string {
 	fence := Fence([]byte(content))
 	return fence + "\n" + strings.TrimSuffix(content, "\n") + "\n" + fence
+}
+
+// Length counts as JavaScript and the site do, in UTF-16 units.
+func Length(content string) (units int) {
+	for _, r := range content {
+		units += utf16.RuneLen(r)
+	}
+	return units
 }

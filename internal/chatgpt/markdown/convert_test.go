@@ -72,13 +72,16 @@ func TestConversion(t *testing.T) {
 
 func TestDivInsideParagraphStaysInIt(t *testing.T) {
 	page := load(t, `<div id="answer"><p>See <span></span> now.</p></div>`)
-	_, err := page.Eval(`() => { const div = document.createElement('div'); div.textContent = 'this'; document.querySelector('span').replaceWith(div) }`)
+	err := page.Eval(t.Context(), 0, nil, `() => { const div = document.createElement('div'); div.textContent = 'this'; document.querySelector('span').replaceWith(div) }`)
 	require.NoError(t, err)
 	assert.Equal(t, "See this now.", recovered(t, snapshot(t, page, "#answer"), "").Markdown)
 }
 
 func TestSeveralBodies(t *testing.T) {
-	assert.Equal(t, "a\n\nb", recovered(t, snapshot(t, load(t, `<span>a</span><p>Thought</p><span>b</span>`), "span"), "").Markdown)
+	s := snapshot(t, load(t, `<span>a</span><p>Thought</p><span><i>b</i></span>`), "span")
+	assert.Equal(t, "a\n\n*b*", recovered(t, s, "").Markdown)
+	assert.Equal(t, Result{Markdown: "a\n_b_", Method: "copy"}, recovered(t, s, "a\n_b_"))
+	assert.Equal(t, Result{Markdown: "a\n\n_b_", Method: "copy+page"}, recovered(t, s, "_b_"), "Copy gives only the last")
 }
 
 func TestLossesAreNamed(t *testing.T) {

@@ -34,12 +34,10 @@ func longCode(t *testing.T, way string) (s Snapshot, fenced string) {
 	}
 	code := strings.Join(lines, "\n")
 	page := load(t, `<!doctype html><div id="answer">`+shellCode("Go", `<div id="scroller" style="height:300px;overflow:auto;overflow-anchor:none"><div class="cm-content"></div></div>`)+`</div>`)
-	_, err := page.Eval(drawEditor, code, way)
-	require.NoError(t, err)
-	scrolled := func() int {
-		top, err := page.Eval(`() => document.getElementById('scroller').scrollTop`)
-		require.NoError(t, err)
-		return top.Value.Int()
+	require.NoError(t, page.Eval(t.Context(), 0, nil, drawEditor, code, way))
+	scrolled := func() (top float64) {
+		require.NoError(t, page.Eval(t.Context(), 0, &top, `() => document.getElementById('scroller').scrollTop`))
+		return top
 	}
 	before := scrolled()
 	s = snapshot(t, page, "#answer")

@@ -34,6 +34,7 @@ const maxNesting = 200
 
 // Snapshot is a message as the page shows it.
 type Snapshot struct {
+	// Nodes has one node for each of the message's bodies.
 	Nodes []*node `json:"nodes"`
 	// Typed marks a prompt that is shown as plain text.
 	Typed bool `json:"typed"`
@@ -75,6 +76,9 @@ func Recover(s Snapshot, copied string) (Result, error) {
 		return Result{}, fault.New("answer.unreadable", "the page gave a malformed or too deeply nested answer", "read the answer in the browser")
 	}
 	result, err := fromCopy(s, copied)
+	if err == nil && result.Method == MethodDOM && len(s.Nodes) > 1 {
+		result, err = fromCopyOfLastBody(s, copied)
+	}
 	if err == nil && result.Method == MethodDOM {
 		result.Markdown, err = fromPage(s)
 		result.Lost = lostFromPage(s)
@@ -119,6 +123,21 @@ func fromCopy(s Snapshot, copied string) (Result, error) {
 		result.Method = MethodCopyPage
 	}
 	return result, nil
+}
+
+// fromCopyOfLastBody is for an answer in several bodies, of which Copy may give only the last. The others come from the page.
+func fromCopyOfLastBody(s Snapshot, copied string) (Result, error) {
+	earlier, last := s, s
+	earlier.Nodes, last.Nodes = s.Nodes[:len(s.Nodes)-1], s.Nodes[len(s.Nodes)-1:]
+	result, err := fromCopy(last, copied)
+	if err != nil || result.Method == MethodDOM {
+		return result, err
+	}
+	opening, err := fromPage(earlier)
+	if result.Lost = append(lostFromPage(earlier), result.Lost...); opening != "" {
+		result.Markdown, result.Method = opening+"\n\n"+result.Markdown, MethodCopyPage
+	}
+	return result, err
 }
 
 func leavesOutWidget(c *copySource, nodes []*node) bool {

@@ -1,15 +1,18 @@
 package markdown
 
 import (
+	"context"
 	"os"
 	"strings"
-	"sync"
 	"testing"
+	"time"
 
-	"github.com/go-rod/rod"
-	"github.com/go-rod/rod/lib/proto"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/stretchr/testify/require"
+
+	"chatgpt-pro/internal/chrome"
+	"chatgpt-pro/internal/standin"
+	"chatgpt-pro/internal/testbed"
 )
 
 func contentSelectors(t testing.TB) map[string]string {
@@ -21,22 +24,30 @@ func contentSelectors(t testing.TB) map[string]string {
 	return site.Content
 }
 
-var sharedPage = sync.OnceValues(func() (*rod.Page, error) { return browser.Page(proto.TargetCreateTarget{}) })
+func TestMain(m *testing.M) { testbed.Main(m) }
 
-func load(t testing.TB, document string) *rod.Page {
+// lasting keeps a borrowed browser until the package's tests end, so that they share one tab.
+type lasting struct{ testing.TB }
+
+func (lasting) Cleanup(func()) {}
+
+var sharedTab *chrome.Tab
+
+func load(t testing.TB, document string) *chrome.Tab {
 	t.Helper()
-	page, err := sharedPage()
-	require.NoError(t, err)
-	require.NoError(t, page.SetDocumentContent(document))
-	return page
+	if sharedTab == nil {
+		tab, err := testbed.Borrow(lasting{t}, standin.Options{}).Connect(lasting{t}).NewTab(context.Background(), "test")
+		require.NoError(t, err)
+		sharedTab = tab
+	}
+	require.NoError(t, sharedTab.Eval(t.Context(), 0, nil, `html => { document.open(); document.write(html); document.close() }`, document))
+	return sharedTab
 }
 
-func snapshot(t testing.TB, page *rod.Page, roots string) Snapshot {
+func snapshot(t testing.TB, page *chrome.Tab, roots string) (s Snapshot) {
 	t.Helper()
-	value, err := page.Eval("function (roots, content) {"+Script+"\nreturn snapshotContent([...document.querySelectorAll(roots)], content) }", roots, contentSelectors(t))
-	require.NoError(t, err)
-	var s Snapshot
-	require.NoError(t, value.Value.Unmarshal(&s))
+	read := "function (roots, content) {" + Script + "\nreturn snapshotContent([...document.querySelectorAll(roots)], content) }"
+	require.NoError(t, page.Eval(t.Context(), time.Minute, &s, read, roots, contentSelectors(t)))
 	require.NotEmpty(t, s.Nodes, "nothing matches %s", roots)
 	return s
 }

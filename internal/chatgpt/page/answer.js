@@ -49,12 +49,11 @@ async function readAnswer(anchor, pressCopy) {
   if (!exchange) return null;
   const before = answerDigest(exchange);
   const bodies = answerBodies(exchange);
-  const button = pressCopy && bodies.length > 0 && copyButton(exchange);
+  // An image alone may have no Copy, and another button must not be taken for it.
+  const button = pressCopy && bodies.some((body) => tidy(body.textContent)) && copyButton(exchange);
   return {
     digest: before,
-    whole: await snapshotContent(bodies, site.content),
-    // Classic's Copy may leave out a preamble that stands before the reasoning.
-    final: bodies.length > 1 ? await snapshotContent(bodies.slice(-1), site.content) : null,
+    shown: await snapshotContent(bodies, site.content),
     copied: button ? await captureCopy(button) : '',
   };
 }

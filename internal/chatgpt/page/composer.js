@@ -82,12 +82,14 @@ async function paste(pieces) {
     const editor = one('composer');
     if (!editor) return;
     editor.focus();
-    const before = editor.textContent;
+    const [before, attached] = [editor.textContent, chips().length];
     const clipboardData = new DataTransfer();
     clipboardData.setData('text/plain', piece);
     clipboardData.setData('text/html', `<p style="white-space: pre-wrap">${piece.replace(/[&<>\n]/g, (character) => escapes[character])}</p>`);
     editor.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true }));
-    if (!await whenTrue(() => editor.textContent !== before, 2000)) return;
+    // The editor takes seconds over a piece once it holds a few.
+    await whenTrue(() => editor.textContent !== before || chips().length !== attached, 2000 + before.length);
+    if (editor.textContent === before) return;
   }
 }
 

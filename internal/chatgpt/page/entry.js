@@ -54,8 +54,8 @@ const operations = {
   aimAtPlus: () => aim(one('plus', composerForm())),
   offersTool: (/** @type {string} */ tool) => toolRow(tool) !== undefined,
   aimAtTool: (/** @type {string} */ tool) => aim(toolRow(tool)),
-  aimAtDownload: (/** @type {Anchor} */ anchor, /** @type {number} */ index) => aim(downloadButton(anchor, index)),
-  reportFrame: (/** @type {Anchor} */ anchor) => outputs(anchor, 'report_frame')[0],
+  aimAtDownload: (/** @type {Anchor} */ anchor, /** @type {number} */ index) => aim(downloadBeside(generatedFiles(anchor)[index])),
+  reportFrame: (/** @type {Anchor} */ anchor) => outputs(anchor, 'report_frame').at(-1),
   landmarks, skeleton, watch,
 };
 

@@ -129,7 +129,7 @@ function whyUnfinished(exchange, newest) {
   const offers = (/** @type {string} */ name) => (newest ? offersControl(exchange, name) : within('button').some((button) => labelled(name, button)));
   const working = newest && !state('complete') && stopButton() !== undefined;
   if (state('cancelled')) return 'stopped';
-  if (within(selector('choice')).length > 0 || offers('choice')) return 'choice';
+  if (within(selector('choice')).length > 0 || offers('choice') || setsTwoAnswers(exchange)) return 'choice';
   if (turnNotice(exchange, working) && !(working && state('running'))) return 'failed';
   if (working || state('running') || offers('answer_now')) return 'running';
   if (offers('continue')) return 'cut_off';
@@ -140,12 +140,8 @@ function whyUnfinished(exchange, newest) {
 /** @param {HTMLElement[]} roots @param {HTMLElement | false | undefined} copy */
 async function readMessage(roots, copy) {
   // Both begin before anything is awaited, while the elements are sure to be mounted.
-  const [whole, final, copied] = await Promise.all([
-    snapshotContent(roots, site.content),
-    copy && roots.length > 1 ? snapshotContent(roots.slice(-1), site.content) : null,
-    copy ? captureCopy(copy) : null,
-  ]);
-  return { whole, final, copied };
+  const [shown, copied] = await Promise.all([snapshotContent(roots, site.content), copy ? captureCopy(copy) : null]);
+  return { shown, copied };
 }
 
 /** Reads a prompt, unfolded, and its answer; null if the page will not keep them mounted. @param {string} id @param {boolean} newest @param {boolean} pressCopy */

@@ -42,20 +42,22 @@ function modalDialog() {
 
 function loggedOut() {
   if (one('guest')) return true;
-  return query('button, a').some((control) => isLabel('login', control.textContent) && shown(control)
-    && !inside(control, 'turn', 'recent_chat') && !control.closest('a[href*="/g/"]') && !repeatsTitle(tidy(control.textContent))
-    && !(one('picker') && inside(control, 'user_words')));
+  const offers = query('button, a').filter((control) => isLabel('login', control.textContent) && shown(control)
+    && !inside(control, 'turn', 'recent_chat', 'project_row') && !control.closest('a[href*="/g/"]') && !repeatsTitle(tidy(control.textContent)));
+  // One such word in the header or sidebar may be a name. Log in beside Sign up is not, even where a guest gets a picker.
+  return new Set(offers.map((control) => tidy(control.textContent))).size > 1 || offers.some((control) => !(one('picker') && inside(control, 'user_words')));
 }
 
 /** A page that stands in the app's place. @returns {Notice | null} */
 function wall() {
   if (one('composer') || one('turn') || one('loading')) return null;
-  if (pattern('challenge_title').test(document.title) || document.querySelector(selector('challenge'))) return { kind: 'challenge', text: '' };
+  const title = document.querySelector(selector('app_frame')) ? '' : document.title;
+  if (pattern('challenge_title').test(title) || document.querySelector(selector('challenge'))) return { kind: 'challenge', text: '' };
   const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
   // Cloudflare's title is translated, and its status is not.
   if (load?.responseStatus === 403) return { kind: 'challenge', text: '' };
   if (load?.responseStatus === 429) return { kind: 'throttled', text: '' };
-  if (load?.responseStatus >= 500 || pattern('outage_title').test(document.title)) return { kind: 'outage', text: tidy(document.title) };
+  if (load?.responseStatus >= 500 || pattern('outage_title').test(title)) return { kind: 'outage', text: tidy(document.title) };
   return null;
 }
 
@@ -78,9 +80,9 @@ function pageNotices() {
 /** What the site put in place of, or after, an answer. @param {Exchange} exchange @param {boolean} running @returns {Notice | null} */
 function turnNotice(exchange, running) {
   const content = selector('user_part', 'answer', 'reasoning', 'actions');
-  const alerts = exchange.parts.flatMap((part) => all('alert', part))
-    .filter((alert) => tidy(alert.textContent) && !inside(alert, 'harmless_alert', 'user_part', 'reasoning'))
-    .filter((alert) => !inside(alert, 'answer') || alert.matches('aside'));
+  // An answer's own words cannot make an alert or a button, so these count inside its body too.
+  const fromSite = (/** @type {Element} */ sign) => tidy(sign.textContent) && !inside(sign, 'harmless_alert', 'user_part', 'reasoning');
+  const alerts = exchange.parts.flatMap((part) => all('alert', part)).filter(fromSite);
   if (alerts.length > 0) {
     return alerts.flatMap((alert) => noticesIn(alert, ':not(*)'))[0] ?? { kind: 'unreadable', text: tidy(alerts[0].textContent).slice(0, 300) };
   }
@@ -88,5 +90,10 @@ function turnNotice(exchange, running) {
   if (pattern('too_long_answer').test(whole)) return { kind: 'too_long', text: whole };
   // While it runs, the activity block may say anything at all.
   if (running) return null;
-  return exchange.parts.filter((part) => !part.matches(content)).flatMap((part) => noticesIn(part, content))[0] ?? null;
+  const loose = exchange.parts.filter((part) => !part.matches(content)).flatMap((part) => noticesIn(part, content))[0];
+  const retry = exchange.parts.flatMap((part) => query('button', part))
+    .find((button) => isLabel('retry', button.textContent) && fromSite(button) && !inside(button, 'actions') && shown(button));
+  // The words beside Retry say which failure it is.
+  const worded = retry && classify(tidy(answerBodies(exchange).at(-1)?.textContent).slice(0, 300));
+  return (loose?.kind === 'failed' && worded) || loose || worded || (retry ? { kind: 'failed', text: '' } : null);
 }

@@ -11,19 +11,31 @@ function generatedImages(anchor) {
 }
 
 /** @param {Anchor} anchor */
+function generatedFiles(anchor) {
+  return outputs(anchor, 'generated_file').filter((name) => name.closest('button') || downloadBeside(name));
+}
+
+/** @param {Anchor} anchor */
 function listOutputs(anchor) {
+  const frames = /** @type {HTMLIFrameElement[]} */ (outputs(anchor, 'report_frame'));
   return {
-    files: outputs(anchor, 'generated_file').map((name) => name.title),
+    files: generatedFiles(anchor).map((name) => name.title),
     images: generatedImages(anchor).length,
-    report: outputs(anchor, 'report_frame').length > 0,
+    frame: frames.length > 0,
+    research: frames.some((frame) => pattern('research_frame').test(`${frame.src} ${frame.title}`)),
   };
 }
 
-/** The card itself only previews; Download is the button beside it. @param {Anchor} anchor @param {number} index */
-function downloadButton(anchor, index) {
-  const preview = outputs(anchor, 'generated_file')[index]?.closest('button');
-  const beside = query('button', preview?.parentElement ?? null).filter((button) => !button.querySelector(selector('generated_file')));
-  return beside.find((button) => labelled('download', button)) ?? (beside.length === 1 ? beside[0] : undefined);
+/** The card itself only previews; Download is the button beside it. @param {HTMLElement | undefined} name */
+function downloadBeside(name) {
+  const names = selector('generated_file');
+  const preview = name?.closest('button');
+  for (let card = name?.parentElement; card && query(names, card).every((other) => other.title === name?.title || other.closest('button') === preview); card = card.parentElement) {
+    const beside = query('button', card).filter((button) => button !== preview);
+    const download = beside.find((button) => labelled('download', button)) ?? (card === preview?.parentElement && beside.length === 1 ? beside[0] : undefined);
+    if (download || card.parentElement?.matches(selector('answer', 'turn'))) return download;
+  }
+  return undefined;
 }
 
 /** An image that the page already holds, in base64. Nothing is asked of the site. @param {Anchor} anchor @param {number} index */
@@ -43,14 +55,38 @@ function reportBody() {
   return inner ?? document.body;
 }
 
+/**
+ * Whether a text is a plan or a note of progress. A plan is a list and a note is a few words, where a report has prose.
+ * @param {HTMLElement} root
+ */
+function tellsOfProgress(root) {
+  const linesOf = (/** @type {HTMLElement} */ element) => element.innerText.split('\n').map(tidy).filter(Boolean);
+  const lines = linesOf(root);
+  const long = lines.join('').length > 1500;
+  if ((long ? [lines[0], lines[lines.length - 1]] : lines).some((line) => line.length < 200 && pattern('research_progress').test(line))) return true;
+  const [headings, items] = [query('h1, h2, h3, h4, [role="heading"]', root), query('li', root)];
+  const notProse = new Set([...headings, ...items, ...query('button', root)].flatMap(linesOf));
+  const underHeading = new Set(headings.length > 0 ? query('p, td', root).flatMap(linesOf) : []);
+  const isProse = (/** @type {string} */ line) => /[.!?。]\W*$/.test(line) || (underHeading.has(line) && (items.length === 0 || line.length > 40));
+  return !long && !lines.some((line) => !notProse.has(line) && isProse(line));
+}
+
 function reportState() {
   const body = reportBody();
-  const text = tidy(body?.innerText);
+  // Text around a frame that cannot be read is not the report.
+  const closed = /** @type {HTMLIFrameElement[]} */ (query('iframe', body).filter(shown)).some((frame) => !frame.contentDocument) && tidy(body.innerText).length < 200;
+  const text = closed ? '' : tidy(body?.innerText);
   const planning = query('button', body).some((button) => labelled('research_plan', button) && button.checkVisibility());
-  return { busy: planning || query(selector('report_busy'), body).some((sign) => sign.checkVisibility()), empty: !text, digest: digest(text) };
+  const spinning = body?.getAnimations({ subtree: true }).some((animation) => animation.playState === 'running' && animation.effect?.getTiming().iterations === Infinity);
+  const busy = planning || spinning || query(selector('report_busy'), body).some((sign) => sign.checkVisibility()) || (text !== '' && tellsOfProgress(reportRoot()));
+  return { busy, empty: !text, digest: digest(text) };
+}
+
+function reportRoot() {
+  const body = reportBody();
+  return one('report', body) ?? body;
 }
 
 function readReport() {
-  const body = reportBody();
-  return snapshotContent([query(selector('report'), body)[0] ?? body], site.content);
+  return snapshotContent([reportRoot()], site.content);
 }

@@ -3,7 +3,8 @@
 /** The texts that a control shows, one per element: a label and its badge fuse in textContent. @param {Element} control */
 function textsOf(control) {
   const holders = textNodes(control, 'svg, .sr-only, [aria-hidden="true"], [hidden]').map((node) => /** @type {HTMLElement} */ (node.parentElement));
-  return [...new Set(holders)].map(ownText);
+  // A row that is folded away still has its label.
+  return [...new Set(holders)].filter((holder) => shown(holder) || !shown(control)).map(ownText);
 }
 
 /** Classic has pills for tools as well; the picker is the last. */
@@ -27,14 +28,20 @@ function describeSlider(control) {
   const described = [control, slider].flatMap((element) => (element.getAttribute('aria-describedby') ?? '').split(' ')).map((id) => document.getElementById(id));
   const statuses = [...query(selector('slider_status'), control.closest(selector('menu')) ?? control), ...described].map((element) => tidy(element?.textContent));
   const lowest = Number(slider.getAttribute('aria-valuemin'));
-  const [step, steps] = [Number(slider.getAttribute('aria-valuenow')) - lowest, Number(slider.getAttribute('aria-valuemax')) - lowest + 1];
-  const givesPosition = (/** @type {string} */ status) => status.includes(`${step + 1}`) && status.includes(`${steps}`);
+  const step = Number(slider.getAttribute('aria-valuenow')) - lowest;
+  const declared = slider.hasAttribute('aria-valuemax') ? Number(slider.getAttribute('aria-valuemax')) - lowest + 1 : 0;
+  // "Pro, 5 of 5." names the step, then gives its position and the count, in some languages the other way round.
+  const labelEnd = /[,，、،(（]/;
+  const countIn = (/** @type {string} */ status) => {
+    const numbers = status.split(labelEnd).slice(1).join(' ').match(/\d+/g)?.map(Number) ?? [];
+    return numbers.length === 2 && Math.min(...numbers) === step + 1 ? Math.max(...numbers) : 0;
+  };
   const announced = query(selector('slider_status')).filter((status) => !inside(status, 'turn', 'hidden_page')).map((status) => tidy(status.textContent));
-  const named = [tidy(slider.getAttribute('aria-valuetext')), ...[...statuses, ...announced].filter(givesPosition), ...statuses].find(Boolean);
+  const texts = [tidy(slider.getAttribute('aria-valuetext')), ...[...statuses, ...announced].filter(countIn), ...statuses];
   return {
-    step, steps,
-    // "Pro, 5 of 5." names the step before its position.
-    label: tidy(named?.split(/[,，、،(（]/)[0]),
+    step,
+    steps: declared || (texts.map(countIn).find(Boolean) ?? 0),
+    label: tidy(texts.find(Boolean)?.split(labelEnd)[0]),
     locked: control.querySelector(selector('slider_locked')) !== null || slider.matches(selector('slider_locked')),
     disabled: disabled(control),
     focused: control.contains(document.activeElement),

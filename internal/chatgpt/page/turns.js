@@ -70,9 +70,45 @@ function offersControl(exchange, name) {
     && (!inside(control, 'turn') || exchange.parts.some((part) => part.contains(control))));
 }
 
+/**
+ * Whether the site asks which of two answers is better. In any language that is two boxes that each end in
+ * the same button, and that hold an answer each or are headed 1 and 2.
+ * @param {Exchange} exchange
+ */
+function setsTwoAnswers(exchange) {
+  const buttons = exchange.parts.flatMap((part) => query('button:not([aria-expanded], [aria-haspopup])', part))
+    .filter((button) => tidy(button.textContent) && !inside(button, 'user_part', 'answer', 'reasoning', 'actions'));
+  /** @param {Element} box @param {Element} twin @returns {Element} */
+  const boxApartFrom = (box, twin) => (box.parentElement?.contains(twin) === false ? boxApartFrom(box.parentElement, twin) : box);
+  return buttons.some((first, i) => buttons.slice(i + 1).some((second) => {
+    if (tidy(first.textContent) !== tidy(second.textContent)) return false;
+    const options = [[first, second], [second, first]].map(([button, twin]) => {
+      const box = boxApartFrom(button, twin);
+      const leads = (/** @type {Node} */ node) => box.contains(node) && node.compareDocumentPosition(button) === Node.DOCUMENT_POSITION_FOLLOWING;
+      const heading = textNodes(box, selector('answer', 'reasoning')).find(leads);
+      return { answered: answerBodies(exchange).some(leads), heading: tidy(heading?.nodeValue) };
+    });
+    const numbered = /^\D*1\D*$/.test(options[0].heading) && options[0].heading.replace('1', '2') === options[1].heading;
+    return numbered || options.every((option) => option.answered);
+  }));
+}
+
+/** Whether what stands in the answer's place is only a note that ChatGPT is thinking. @param {Exchange} exchange */
+function stillThinks(exchange) {
+  const body = answerBodies(exchange).at(-1);
+  return offersControl(exchange, 'answer_now') || (body !== undefined && isLabel('thinking', body.textContent));
+}
+
 /** @param {Exchange} exchange */
 function answerDigest(exchange) {
   return digest(answerBodies(exchange).map((body) => body.textContent).join('\n'));
+}
+
+/** The last message names the model that answered; a preamble may be another's. @param {Exchange} exchange */
+function answeringModel(exchange) {
+  const attribute = landmark('model_attribute');
+  const holders = attribute ? exchange.parts.flatMap((part) => query(`[${attribute}]`, part)) : [];
+  return attributeIn([...exchange.parts, ...holders].reverse(), 'model_attribute');
 }
 
 /** @param {Exchange} exchange @param {boolean} newest */
@@ -85,14 +121,14 @@ function describeExchange(exchange, newest) {
   const hasAnswer = answerBodies(exchange).length > 0;
   const hasMedia = has('media');
   const actions = copyButton(exchange) !== undefined;
-  const ended = (state === 'complete' || (state === '' && actions)) && (hasAnswer || hasMedia) && !offersControl(exchange, 'answer_now');
+  const ended = (state === 'complete' || (state === '' && actions)) && (hasAnswer || hasMedia) && !stillThinks(exchange);
   return {
     id: exchange.id, state, stop, hasAnswer, hasMedia, actions, ended,
     streaming: has('streaming'),
-    choice: has('choice') || offersControl(exchange, 'choice'),
+    choice: has('choice') || offersControl(exchange, 'choice') || setsTwoAnswers(exchange),
     cutOff: offersControl(exchange, 'continue'),
     notice: turnNotice(exchange, stop && state !== 'cancelled'),
-    model: attributeIn(exchange.parts.slice(1).reverse(), 'model_attribute'),
+    model: answeringModel(exchange),
     digest: ended ? answerDigest(exchange) : '',
   };
 }

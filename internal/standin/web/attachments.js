@@ -35,6 +35,7 @@ function chipMarkup({ name, state, pasted }, index) {
 export class Attachments {
   /** @type {Chip[]} */
   #chips = [];
+  #jammed = false;
 
   /**
    * @param {HTMLElement} form
@@ -46,7 +47,7 @@ export class Attachments {
     this.notices = notices;
     this.hooks = hooks;
     form.addEventListener("change", ({ target }) => {
-      if (!(target instanceof HTMLInputElement)) return;
+      if (!(target instanceof HTMLInputElement) || this.#jammed) return;
       for (const file of target.files ?? []) {
         if (target.accept && !file.type.startsWith("image/")) notices.banner("Unable to upload {0}", file.name);
         else void this.#add(file);
@@ -56,6 +57,8 @@ export class Attachments {
     onClick(this.container, "button", (button) => {
       const chip = this.#chips[Number(button.getAttribute("value"))];
       this.#remove(chip);
+      // Classic takes no more files until it is reloaded.
+      this.#jammed ||= isClassic();
       if (button.matches(".restore")) hooks.restore(chip.pasted ?? "");
     });
   }

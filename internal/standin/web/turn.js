@@ -17,7 +17,7 @@ const control = (english, attributes = "") =>
 const isOver = (turn) => turn.phase === "complete" || turn.phase === "cancelled";
 
 /** @param {Turn} turn */
-const hasActions = (turn) => isOver(turn) && !["error", "limit"].includes(turn.ending) && (isClassic() || turn.ending !== "too-long");
+const hasActions = (turn) => isOver(turn) && !(isClassic() ? ["limit"] : ["limit", "error", "too-long"]).includes(turn.ending);
 
 /**
  * @param {Turn} turn
@@ -132,6 +132,7 @@ function classicReply(turn) {
   }
   if (turn.ending === "too-long") return message(`<div class="text-token-text-error alert">${label(TOO_LONG)}</div>`, turn.answerId, "");
   const thought = `<button type="button" class="activity">${label(turn.ending === "cancelled" ? "Thinking failed" : "Thought for 12s")}</button>`;
+  if (turn.ending === "error") return thought + message(`${answerContent(turn)}<div class="text-token-text-error">${label("Something went wrong")}</div>`);
   return thought + answers(turn, (content) => message(content)) + ending(turn);
 }
 
