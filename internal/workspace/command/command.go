@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/process"
 	"chatgpt-pro/internal/workspace"
 )
 
@@ -99,7 +100,7 @@ func runGroup(ctx context.Context, cmd *exec.Cmd, limit time.Duration) (cutShort
 	if err := ctx.Err(); err != nil {
 		return false, err
 	}
-	endGroup, err := startGroup(cmd)
+	endGroup, err := process.StartGroup(cmd)
 	if err != nil {
 		return false, startFailed(err)
 	}
