@@ -45,6 +45,22 @@ func (s *Store) finishedRecord(id string) []byte {
 	return record
 }
 
+// whereaboutsOf returns enough of a finished record for excludes. That never changes, so a
+// server that lists a small room among many runs reads their files only once.
+func (s *Store) whereaboutsOf(id string) []byte {
+	if known, found := s.whereabouts.Load(id); found {
+		return known.([]byte)
+	}
+	record := s.finishedRecord(id)
+	_, rest, _ := bytes.Cut(record, []byte("\n    \"project\": {"))
+	part, _, found := bytes.Cut(rest, []byte("\n    \"input\": {"))
+	if !found {
+		return record
+	}
+	s.whereabouts.Store(id, bytes.Clone(part))
+	return part
+}
+
 // List returns runs, newest first.
 func (s *Store) List(filter Filter) ([]*Run, error) {
 	found, damaged, err := s.Survey(filter)
@@ -58,7 +74,7 @@ func (s *Store) List(filter Filter) ([]*Run, error) {
 func (s *Store) Survey(filter Filter) (found []*Run, damaged []error, err error) {
 	ids, err := s.candidates(filter)
 	found, damaged = pickFrom(ids, filter.Limit, func(id string) (*Run, error) {
-		if filter.excludes(s.finishedRecord(id)) {
+		if (filter.ProjectID != "" || filter.Alias != "") && filter.excludes(s.whereaboutsOf(id)) {
 			return nil, nil
 		}
 		run, err := s.Load(id)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"chatgpt-pro/internal/fault"
@@ -18,7 +19,11 @@ const formatVersion = 1
 
 // Store holds every run's record under the home folder, where git clean cannot
 // reach it. The folder in the repository is written from that record.
-type Store struct{ home string }
+type Store struct {
+	home string
+	// whereabouts remembers, by id, the part of a finished record that names its project and room.
+	whereabouts sync.Map
+}
 
 // NewStore returns the runs of a home folder. It touches nothing yet.
 func NewStore(home string) *Store { return &Store{home: home} }

@@ -61,11 +61,15 @@ func BenchmarkMonitorPage(b *testing.B) {
 				require.Contains(b, response.Body.String(), request.shows)
 				return ms
 			}
+			// The server reads each record once, when it first lists a room.
+			timed(few)
+			first := timed(many)
 			var withFew, withMany []float64
 			for b.Loop() {
 				withFew, withMany = append(withFew, timed(few)), append(withMany, timed(many))
 			}
 			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(first, "first-ms")
 			b.ReportMetric(median(withFew), "10-runs-ms")
 			b.ReportMetric(median(withMany), "10000-runs-ms")
 			b.ReportMetric(median(withMany)/median(withFew), "10000/10")
