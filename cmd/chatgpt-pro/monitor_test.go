@@ -121,7 +121,12 @@ func TestMonitorPageLists(t *testing.T) {
 	client := startWorkspaceServer(t, rig, "serve")
 	client.expect(http.StatusOK, "", "/bridge_create_task", `{"title":"Say <b>books</b>","prompt":"Do."}`)
 	client.expect(http.StatusOK, "", "/write_file", `{"path":"new.txt","content":"x"}`)
+	rig.Write("deploy.sh", "#!/bin/sh\nexport TOKEN="+fakeToken()+"\n")
+	rig.Run("call", "--repo-context=upload", "--secrets=redact", "--confirm-repo-context-upload", "Review the deployment")
 	blocked := leaveRun(t, rig, blockedRun)
+	queued := leaveRun(t, rig, func(run *runs.Run) {
+		run.Work.Background = &runs.Background{SendBy: time.Now().Add(time.Hour), Waiting: "the room has an open question"}
+	})
 
 	page := openMonitor(rig, "")
 	page.MustElementR("#lock", "Lock free")
@@ -131,7 +136,8 @@ func TestMonitorPageLists(t *testing.T) {
 	require.NoError(t, profile.StartCooldown(t.Context(), time.Hour))
 	page.MustElementR("#lock", fmt.Sprintf("Lock held by models, pid %d", os.Getpid()))
 	page.MustElementR("#lock", `Cooldown: \d+ min`)
-	page.MustElementR("a.row", "Next: log in in the Chrome window")
+	page.MustElementR("a.row", "blocked[^]*Next: log in in the Chrome window")
+	page.MustElementR("a.row", "queued because the room has an open question")
 	checkLooks(t, page, "blocked")
 	held.Release()
 
@@ -139,6 +145,8 @@ func TestMonitorPageLists(t *testing.T) {
 	page.MustElementR("#work .row", "Say <b>books</b>")
 	page.MustElementR("#work .row", `applied[^]*new\.txt`)
 	checkLooks(t, page, "work")
+	press(page, "a.row", "Review the deployment")
+	page.MustElementR("aside section", `/Redactions[^]*deploy\.sh:2/i`)
 
 	press(page, "nav a", "Overview")
 	press(page, "a.row", "login page")
@@ -146,6 +154,7 @@ func TestMonitorPageLists(t *testing.T) {
 	assert.Zero(t, loadRun(rig, blocked).Work.Attempts)
 	press(page, "button", "Collect")
 	page.MustElementR(".notice", `chrome\.`)
+	assert.Zero(t, loadRun(rig, queued).Work.Attempts, "watching sends nothing")
 }
 
 // press finds a control and clicks it in one step, since an update may replace it at any moment.

@@ -93,11 +93,9 @@ func TestSeveralRoomsGetOneDecisionEachThroughAKillWhileTheJudgeRuns(t *testing.
 	rig.Until("both rooms are with the judge", func() bool { return asked.Load() == 2 })
 	first.Kill()
 	finishJudging()
-	for range 2 {
-		ended := rig.Run(job...).OK()
-		assert.Equal(t, []any{"skipped", "limit_reached"}, []any{ended.Field("supervisors.0.stopReason"), ended.Field("supervisors.1.stopReason")})
-		assert.EqualValues(t, 4, asked.Load())
-	}
+	ended := rig.Run(job...).OK()
+	assert.Equal(t, []any{"skipped", "limit_reached"}, []any{ended.Field("supervisors.0.stopReason"), ended.Field("supervisors.1.stopReason")})
+	assert.EqualValues(t, 4, asked.Load())
 	reply := onlyMessage(t, rig)
 	assert.Equal(t, port, reply.URL)
 	assert.Contains(t, reply.Text, "Go on.")

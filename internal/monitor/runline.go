@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"chatgpt-pro/internal/consult"
 	"chatgpt-pro/runs"
 )
 
@@ -16,6 +17,7 @@ type runLine struct {
 	Kind           string     `json:"kind"`
 	Origin         string     `json:"origin,omitempty"`
 	State          runs.State `json:"state"`
+	Stage          string     `json:"stage"`
 	Sent           string     `json:"sent"`
 	StartedAt      time.Time  `json:"startedAt"`
 	TotalMs        int64      `json:"totalMs"`
@@ -38,7 +40,7 @@ func (s *Server) line(run *runs.Run, rendered bool) runLine {
 	prompt := s.prompt(run)
 	line := runLine{
 		RunID: run.RunID, ProjectID: run.Project.ID, Alias: run.Room.Alias, State: run.State, Sent: run.Sent, StartedAt: run.StartedAt, TotalMs: run.TotalMs,
-		ConversationID: run.Work.ConversationID, ThreadMode: run.Room.ThreadMode, Kind: run.Kind, Origin: run.Origin,
+		ConversationID: run.Work.ConversationID, ThreadMode: run.Room.ThreadMode, Kind: run.Kind, Origin: run.Origin, Stage: consult.Stage(run),
 		Excerpt:   strings.ToValidUTF8(strings.Join(strings.Fields(prompt[:min(len(prompt), 200)]), " "), ""),
 		ErrorCode: run.ErrorCode, Error: run.Error, NextAction: run.NextAction,
 	}

@@ -1,6 +1,6 @@
 import { get, route } from "./api.js";
 import { draw, h, present, when } from "./dom.js";
-import { final, list, pager, progress, runLoader, runRow, section, unreadable } from "./parts.js";
+import { failureLines, final, list, pager, progress, runLoader, runRow, section, unreadable } from "./parts.js";
 
 /** How long a blocked supervisor stays on the overview; its room shows it for good. */
 const blockedShownMs = 3 * 24 * 3600 * 1000;
@@ -50,7 +50,7 @@ const supervisorRow = (supervisor) =>
   h("a", { className: "row", href: route("room", supervisor.projectId, supervisor.alias) },
     h("span", "grow", supervisor.goal,
       h("small", "", `${supervisor.alias} · ${progress(supervisor)}`),
-      supervisor.errorCode && h("small", "bad", `${supervisor.error} Next: ${supervisor.nextAction}`)));
+      ...failureLines(supervisor)));
 
 /** @param {Work} work */
 function workSections(work) {

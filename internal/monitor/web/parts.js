@@ -6,7 +6,19 @@ import { markdown } from "./markdown.js";
 export const final = (run) => run.state === "answered" || run.state === "failed";
 
 /** @param {Run | Receipt} run */
-export const badge = (run) => h("span", `badge ${final(run) ? run.state : "live"}`, run.state);
+export function badge(run) {
+  if (run.errorCode === "run.cancelled") return h("span", "badge", "cancelled");
+  if (final(run)) return h("span", `badge ${run.state}`, run.state);
+  const blocked = run.errorCode && run.errorCode !== "run.interrupted" && run.origin !== "manual";
+  return blocked ? h("span", "badge failed", "blocked") : h("span", "badge live", run.state);
+}
+
+/** Why a question has not left yet. @param {Run} run */
+export const waiting = (run) => run.state === "prepared" && h("small", "", run.stage);
+
+/** A failure within a row. @param {Failure} failure */
+export const failureLines = ({ errorCode, error, nextAction }) =>
+  errorCode && errorCode !== "run.cancelled" ? [h("small", "bad", error), h("small", "", `Next: ${nextAction}`)] : [];
 
 /** @param {Run | Receipt} run */
 export const elapsed = (run) => (final(run) ? duration(run.totalMs) : clock(run.startedAt));
@@ -93,10 +105,11 @@ export function runRow(run, overview) {
     h("span", "grow",
       h("span", "excerpt", run.excerpt || run.runId),
       h("small", "", place),
-      run.errorCode && h("small", "bad", `${run.error} Next: ${run.nextAction}`)),
+      waiting(run),
+      ...failureLines(run)),
     h("small", "", elapsed(run)));
 }
 
 /** @param {Supervisor} supervisor */
 export const progress = ({ running, replies, maxReplies, stopReason }) =>
-  `${running ? "Running" : `Stopped (${stopReason})`}, ${replies} of ${maxReplies} replies`;
+  `${running ? "Running" : `Stopped (${stopReason.replace("_", " ")})`}, ${replies} of ${maxReplies} replies`;

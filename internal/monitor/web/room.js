@@ -1,6 +1,6 @@
 import { get, request, route } from "./api.js";
 import { action, draw, h, when } from "./dom.js";
-import { badge, blocker, chatLink, controls, elapsed, message, pager, progress, runLoader, section, unreadable } from "./parts.js";
+import { badge, blocker, chatLink, controls, elapsed, message, pager, progress, runLoader, section, unreadable, waiting } from "./parts.js";
 
 /** Unsent follow-ups by room, so that a look at another page loses none. @type {Map<string, {text: string, id: string}>} */
 const drafts = new Map();
@@ -81,7 +81,7 @@ const labels = ({ threadMode, kind, origin }) => [
 
 /** @param {Run} run */
 const turn = (run) => [
-  h("div", "facts", badge(run), h("a", { href: route("run", run.runId) }, when(run.startedAt)), h("span", "", elapsed(run)),
+  h("div", "facts", badge(run), h("a", { href: route("run", run.runId) }, when(run.startedAt)), h("span", "", elapsed(run)), waiting(run),
     ...labels(run).map((label) => label && h("span", "badge", label)), ...controls(run)),
   message("Prompt", run.promptHtml),
   blocker(run),

@@ -3,7 +3,7 @@ interface Listing { more?: boolean; unreadable?: string[] }
 interface RunPage extends Listing { runs: Run[] }
 interface Target { project_id: string; room: string }
 interface Run extends Failure {
-  runId: string; projectId: string; alias: string; state: string; sent: string;
+  runId: string; projectId: string; alias: string; state: string; stage: string; sent: string;
   conversationId?: string; threadMode: string; kind: string; origin?: string;
   startedAt: string; totalMs: number; excerpt: string; promptHtml?: string; answerHtml?: string;
 }
