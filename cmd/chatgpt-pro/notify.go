@@ -7,7 +7,6 @@ import (
 	"chatgpt-pro/internal/consult"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/notify"
-	"chatgpt-pro/internal/process"
 	"chatgpt-pro/runs"
 )
 
@@ -42,20 +41,11 @@ func (f NotifyFlags) announce(a *app, service *consult.Service, run *runs.Run, f
 }
 
 func (a *app) waitInBackground(service *consult.Service, id string) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
 	discard, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = discard.Close() }()
 	args := []string{"wait", id, "--notify", "--directory=" + absolute(a.dir()), "--timeout=" + service.Settings.Timeout.String()}
-	// An address can hold a token, and a command line is there for all to read.
-	if err := os.Setenv("CHATGPT_CDP_URL", service.Settings.CDPURL); err != nil {
-		return err
-	}
-	_, err = process.Spawn(self, args, discard)
-	return err
+	return service.SpawnSelf(args, discard)
 }
