@@ -119,7 +119,7 @@ func readReceipt(path string) (receipt storedReceipt, err error) {
 		err = json.Unmarshal(receipt.data, &receipt)
 	}
 	if receipt.SchemaVersion > formatVersion {
-		err = store.Newer(path, receipt.SchemaVersion, formatVersion)
+		return receipt, store.Newer(path, receipt.SchemaVersion, formatVersion)
 	}
 	if err != nil {
 		return receipt, unreadableReceipt(err)

@@ -126,7 +126,7 @@ func (c *workspaceLogCmd) Run(a *app) error {
 }
 
 type workspaceUndoCmd struct {
-	Receipt string `arg:"" help:"The change's receipt, from workspace log."`
+	Receipt string `arg:"" optional:"" help:"The change's receipt, from workspace log (default: the latest that stands)."`
 	WorkspaceFlag
 }
 
