@@ -86,6 +86,17 @@ func TestAPromptThatTheEditorDropsTravelsAsAFile(t *testing.T) {
 	assert.Contains(t, string(onlyMessage(t, rig).Files[0].Data), "*bold*")
 }
 
+func TestADraftThatComesLateIsKept(t *testing.T) {
+	t.Parallel()
+	rig := testbed.New(t, standin.Options{Level: "Pro", EditorScript: []byte(`addEventListener("paste", (event) => {
+		const clipboardData = new DataTransfer();
+		clipboardData.setData("text/plain", "My own note. ");
+		event.target.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+	}, { capture: true, once: true })`)})
+	assert.Contains(t, rig.Read(rig.Ask("q").RunDir, "draft.md"), "My own note.")
+	assert.NotContains(t, onlyMessage(t, rig).Text, "My own note.")
+}
+
 func TestAChoiceIsKnownInAnyLanguage(t *testing.T) {
 	t.Parallel()
 	rig := testbed.New(t, standin.Options{Level: "Pro", Language: "fi", Reply: replying(standin.Reply{Markdown: wholeAnswer, Ending: "choice"})})

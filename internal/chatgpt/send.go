@@ -121,15 +121,24 @@ func (p *Page) AwaitTurn(ctx context.Context, anchor Anchor, pressed time.Time) 
 // Seek scrolls the loaded conversation until the exchange shows, and returns the view either way.
 // passed means that the place where it would be was seen without it.
 func (p *Page) Seek(ctx context.Context, anchor Anchor) (view View, passed bool, err error) {
-	const limit = 2 * time.Minute
-	var reached string
-	if err := p.callFor(ctx, limit, &reached, "seek", anchor, limit.Milliseconds()); err != nil {
-		return View{}, false, err
+	const limit, mostAttempts = 2 * time.Minute, 8
+	for attempt := 1; ; attempt++ {
+		var reached string
+		if err := p.callFor(ctx, limit, &reached, "seek", anchor, limit.Milliseconds()); err != nil {
+			return View{}, false, err
+		}
+		// The top of the page is not the start while older turns are on their way, or have failed to come.
+		pending, failed := p.traffic(p.opened)
+		if view, err = p.Look(ctx, anchor); err != nil || view.Turn != nil {
+			return view, false, err
+		}
+		if reached == "predecessor" {
+			return view, true, nil
+		}
+		if !pending || attempt == mostAttempts {
+			return view, reached == "top" && anchor.AfterTurnID == "" && !pending && !failed, nil
+		}
 	}
-	// The top of the page is not the start while older turns are on their way, or have failed to come.
-	pending, failed := p.traffic(p.opened)
-	view, err = p.Look(ctx, anchor)
-	return view, view.Turn == nil && (reached == "predecessor" || reached == "top" && anchor.AfterTurnID == "" && !pending && !failed), err
 }
 
 // ScrollToEnd brings the newest exchange into the page.

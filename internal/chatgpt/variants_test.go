@@ -79,6 +79,7 @@ func TestWhatStandsInTheWay(t *testing.T) {
 		`<title>Just a moment, please</title><a href="/c/1">Just a moment, please</a>`:      "",
 		`<header><button>Log in</button><button>Sign up</button></header>` + shellComposer:  "logged_out",
 		`<nav><button>Log in</button></nav>` + shellComposer:                                "",
+		`<div>[chatgpt-pro run 0123456789] Why. Too many requests</div>` + shellComposer:    "",
 		`<div role="dialog"><h2>Welcome back</h2></div>` + shellComposer:                    "logged_out",
 		`<h1>Welcome back</h1><script src="/challenge-platform/"></script>` + shellComposer: "",
 	} {

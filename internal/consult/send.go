@@ -143,7 +143,12 @@ func (d *driver) typeMessage(ctx context.Context) error {
 		return err
 	}
 	d.warn("the editor changed the pasted prompt, so it travels as a file instead")
-	if err := cmp.Or(d.clearComposer(ctx, chatgpt.Discard), sendAsFile(d.run, text)); err != nil {
+	// The cause may be a person's draft that the page restored late.
+	keep := func(left chatgpt.Leftovers) error { return d.keepLeftovers(chatgpt.Leftovers{Draft: left.Draft}) }
+	if d.run.Artifacts["draft"] != "" {
+		keep = chatgpt.Discard
+	}
+	if err := cmp.Or(d.clearComposer(ctx, keep), sendAsFile(d.run, text)); err != nil {
 		return err
 	}
 	return d.page.Type(ctx, d.run.Input.TypedText)

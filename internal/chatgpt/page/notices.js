@@ -71,7 +71,7 @@ function pageNotices() {
   const boxes = [...all('dialog'), ...all('alert')].filter((box) => !inside(box, 'turn'));
   const boxed = boxes.flatMap((box) => noticesIn(box, content));
   const fileNames = chips().map((chip) => chip.label);
-  const isEcho = (/** @type {string} */ text) => repeatsTitle(text) || fileNames.some((label) => label.includes(text));
+  const isEcho = (/** @type {string} */ text) => repeatsTitle(text) || runMark.test(text) || fileNames.some((label) => label.includes(text));
   const loose = noticesIn(document.body, `${content},${selector('user_words')}`, isEcho);
   // The home page's greeting can be "Welcome back"; only a dialog means the account chooser.
   return [...boxed, ...loose.filter((notice) => notice.kind !== 'logged_out')];

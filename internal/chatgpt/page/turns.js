@@ -22,10 +22,13 @@ function attributeIn(parts, name) {
   return holder?.getAttribute(attribute) ?? '';
 }
 
+/** The line that opens a prompt of ours, with its token. */
+const runMark = /chatgpt\\?-pro\s+run\s+([0-9a-f]{10})/;
+
 /** Only the first line counts: a later prompt may quote an earlier run. @param {Exchange} exchange @param {string} token */
 function opensWith(exchange, token) {
   const text = textNodes(exchange.prompt, 'button').map((node) => node.nodeValue).join('');
-  const first = /chatgpt\\?-pro\s+run\s+([0-9a-f]{10})/.exec(text);
+  const first = runMark.exec(text);
   return first?.[1] === token && first.index < 1500;
 }
 
