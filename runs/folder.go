@@ -46,7 +46,7 @@ func (c *Claim) note(artifact, name string, data []byte) {
 	if c.Artifacts == nil {
 		c.Artifacts, c.ArtifactHashes = map[string]string{}, map[string]string{}
 	}
-	c.Artifacts[artifact], c.ArtifactHashes[artifact] = filepath.Join(c.RunDir, name), Hash(data)
+	c.Artifacts[artifact], c.ArtifactHashes[artifact] = filepath.Join(c.RunDir, name), store.Hash(data)
 }
 
 // Keep saves a file in the run's folder and lists it in the receipt under the artifact's name.

@@ -109,9 +109,6 @@ func Describe(content string) Message {
 	return Message{TextSHA256: store.Hash([]byte(content)), CharCount: text.Length(content)}
 }
 
-// Hash returns the SHA-256 of data in hex, as receipts record it.
-func Hash(data []byte) string { return store.Hash(data) }
-
 // Brief is a run in one line of a list.
 type Brief struct {
 	RunID           string    `json:"runId"`

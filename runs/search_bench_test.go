@@ -36,7 +36,7 @@ func tenThousandRuns(b *testing.B) *Store {
 		for step := range 8 {
 			name := fmt.Sprint("part", step)
 			run.AddStep(name, at, true)
-			run.Artifacts[name], run.ArtifactHashes[name] = s.path(run.RunID, name), Hash([]byte(name))
+			run.Artifacts[name], run.ArtifactHashes[name] = s.path(run.RunID, name), store.Hash([]byte(name))
 		}
 		record, err := store.Marshal(run)
 		require.NoError(b, err)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/store"
 )
 
 const (
@@ -35,7 +36,7 @@ func verifyEcho(dir, kind string, echo ThreadEcho) error {
 	for _, name := range names {
 		data, err := os.ReadFile(filepath.Join(dir, name))
 		// The Node tool writes no answer file when there was no answer.
-		if err != nil && (name != answerFile || recorded[name] != Hash(nil)) {
+		if err != nil && (name != answerFile || recorded[name] != store.Hash(nil)) {
 			return missing(filepath.Join(dir, name))
 		}
 		texts[name] = string(data)
@@ -48,7 +49,7 @@ func verifyEcho(dir, kind string, echo ThreadEcho) error {
 		return changed("transcript.renderer_mismatch", "transcript.md is not what prompt.md and assistant.md give")
 	}
 	for _, name := range names {
-		if Hash([]byte(texts[name])) != recorded[name] {
+		if store.Hash([]byte(texts[name])) != recorded[name] {
 			return changed("transcript.hash_mismatch", name+" does not have the hash that the receipt records")
 		}
 	}

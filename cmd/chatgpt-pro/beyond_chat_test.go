@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"chatgpt-pro/internal/standin"
+	"chatgpt-pro/internal/store"
 	"chatgpt-pro/internal/testbed"
-	"chatgpt-pro/runs"
 )
 
 func TestRoomsLiveInAProject(t *testing.T) {
@@ -94,7 +94,7 @@ func TestGeneratedFilesAndImagesAreSaved(t *testing.T) {
 	for i, content := range []string{"one", "two"} {
 		file := receipt.Response.Files[i]
 		assert.Equal(t, filepath.Join(receipt.RunDir, "files"), filepath.Dir(file.Path))
-		assert.Equal(t, []string{content, runs.Hash([]byte(content))}, []string{rig.Read(file.Path), file.SHA256})
+		assert.Equal(t, []string{content, store.Hash([]byte(content))}, []string{rig.Read(file.Path), file.SHA256})
 	}
 	assert.Contains(t, receipt.Response.Lost, "dead.csv could not be saved; it is at "+receipt.Room.ConversationURL)
 	rig.Run("transcript", "verify", receipt.RunID).OK()

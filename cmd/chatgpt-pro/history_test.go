@@ -17,8 +17,8 @@ import (
 
 	"chatgpt-pro/internal/history"
 	"chatgpt-pro/internal/standin"
+	"chatgpt-pro/internal/store"
 	"chatgpt-pro/internal/testbed"
-	"chatgpt-pro/runs"
 )
 
 // longThread has repeated texts, prompts whose tail is folded away, and code that the page draws only in part.
@@ -84,7 +84,7 @@ func TestHistoryOfARoom(t *testing.T) {
 	assert.True(t, export.Completeness.OlderMessagesMayExist)
 	assert.True(t, export.RoomTarget.TargetBoundToRoom)
 	assert.Regexp(t, `/\.devspace/chatgpt-history/spec/[\dTZ-]+-chatgpt-history-spec/history\.json$`, export.Artifacts.JSON)
-	assert.Equal(t, export.MarkdownSHA256, runs.Hash([]byte(rig.Read(export.Artifacts.Markdown))))
+	assert.Equal(t, export.MarkdownSHA256, store.Hash([]byte(rig.Read(export.Artifacts.Markdown))))
 	assert.Empty(t, rig.Git("status", "--porcelain"))
 
 	read := rig.With("CHATGPT_CDP_URL", "").Run("history", "read", "--history-json", export.Artifacts.JSON).OK()

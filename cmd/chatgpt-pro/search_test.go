@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"chatgpt-pro/internal/store"
 	"chatgpt-pro/internal/testbed"
 	"chatgpt-pro/runs"
 )
@@ -70,7 +71,7 @@ func TestTheNodeToolsExportIsReadAndSearched(t *testing.T) {
 	t.Parallel()
 	rig := testbed.Offline(t)
 	export := `{"ok":true,"exportedAt":"2026-06-17T09:30:00.000Z","project":{"projectId":"cgpt_1"},"alias":"spec","target":{"url":"https://chatgpt.com/c/abc"},` + "\r\n" +
-		`"operation":null,"locks":[],"messageCount":2,"transcriptSha256":"` + runs.Hash([]byte("user:4:Why?\n\nassistant:5:Entropy.")) + `",` +
+		`"operation":null,"locks":[],"messageCount":2,"transcriptSha256":"` + store.Hash([]byte("user:4:Why?\n\nassistant:5:Entropy.")) + `",` +
 		`"messages":[{"role":"user","ordinal":4,"text":"Why?","domFingerprint":{"index":4}},{"role":"assistant","ordinal":5,"text":"Entropy."}]}`
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(export)
 	require.NoError(t, err)

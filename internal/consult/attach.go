@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/store"
 	"chatgpt-pro/runs"
 )
 
@@ -17,7 +18,7 @@ func (d *driver) attachFiles(ctx context.Context) error {
 		// The browser would attach a missing file as an empty one, without a word.
 		path := d.run.Artifacts["uploads/"+file.Name]
 		data, err := os.ReadFile(path)
-		if err != nil || runs.Hash(data) != file.SHA256 {
+		if err != nil || store.Hash(data) != file.SHA256 {
 			return fault.New("input.attachment_file_missing", "the scanned copy of "+file.Name+" was removed or changed, so nothing was sent", "run the command again")
 		}
 		d.say("uploading %s (%d bytes)", file.Name, file.Bytes)
@@ -36,7 +37,7 @@ func (d *driver) attachFiles(ctx context.Context) error {
 func (d *driver) attachDuplicate(ctx context.Context, file *runs.File, data []byte, refusal error) error {
 	if file.Role != "upload" {
 		data = fmt.Appendf(data, "\n<!-- chatgpt-pro run %s -->\n", d.run.MessageAnchor.Token)
-		file.Bytes, file.SHA256 = len(data), runs.Hash(data)
+		file.Bytes, file.SHA256 = len(data), store.Hash(data)
 		if err := d.run.Keep("uploads/"+file.Name, filepath.Join("uploads", file.Name), data); err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 	"chatgpt-pro/context/secrets"
 	"chatgpt-pro/internal/chatgpt"
 	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/store"
 	"chatgpt-pro/internal/text"
 	"chatgpt-pro/runs"
 )
@@ -194,7 +195,7 @@ func stamped(file runs.File, token string, place int, data []byte) runs.File {
 	extension := filepath.Ext(file.Name)
 	stem := []rune(strings.TrimSuffix(file.Name, extension))
 	file.Name = fmt.Sprintf("%s-%s%d%s", string(stem[:min(len(stem), 50)]), token[:5], place, extension)
-	file.Bytes, file.SHA256 = len(data), runs.Hash(data)
+	file.Bytes, file.SHA256 = len(data), store.Hash(data)
 	return file
 }
 

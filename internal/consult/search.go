@@ -127,7 +127,7 @@ func (s *Service) searchExports(query words.Query, covered scope) (hits []Hit, s
 				continue
 			}
 			hit := Hit{"history", reading.ExportedAt, reading.Alias, reading.Export.Project.Root, reading.ConversationURL, "", path, &exchange.ordinal, excerpts}
-			key := runs.Hash([]byte(hit.ConversationURL + "\x00" + exchange.prompt.Text + "\x00" + exchange.answer.Text))
+			key := store.Hash([]byte(hit.ConversationURL + "\x00" + exchange.prompt.Text + "\x00" + exchange.answer.Text))
 			if index, seen := newest[key]; !seen {
 				newest[key], hits = len(hits), append(hits, hit)
 			} else if hit.At.After(hits[index].At) {

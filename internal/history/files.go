@@ -11,7 +11,6 @@ import (
 
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/store"
-	"chatgpt-pro/runs"
 )
 
 const (
@@ -66,14 +65,14 @@ func (e *Export) Save(home, dir string) error {
 		return err
 	}
 	markdown := []byte(e.Markdown())
-	e.MarkdownSHA256, e.Artifacts = runs.Hash(markdown), Artifacts{filepath.Join(dir, markdownFile), filepath.Join(dir, jsonFile)}
+	e.MarkdownSHA256, e.Artifacts = store.Hash(markdown), Artifacts{filepath.Join(dir, markdownFile), filepath.Join(dir, jsonFile)}
 	if err := store.Save(e.Artifacts.Markdown, markdown); err != nil {
 		return err
 	}
 	if err := store.SaveJSON(e.Artifacts.JSON, e); err != nil {
 		return err
 	}
-	return store.SaveJSON(filepath.Join(home, "history", runs.Hash([]byte(e.Artifacts.JSON))+".json"), pointer{formatVersion, e.Project.ID, e.Artifacts.JSON})
+	return store.SaveJSON(filepath.Join(home, "history", store.Hash([]byte(e.Artifacts.JSON))+".json"), pointer{formatVersion, e.Project.ID, e.Artifacts.JSON})
 }
 
 // Reading is an export as `history read` gives it.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"chatgpt-pro/internal/store"
 	"chatgpt-pro/runs"
 )
 
@@ -134,7 +135,7 @@ func transcriptHash(messages []Message) string {
 	for i, message := range messages {
 		lines[i] = fmt.Sprintf("%s:%d:%s", message.Role, message.Ordinal, message.Text)
 	}
-	return runs.Hash([]byte(strings.Join(lines, "\n\n")))
+	return store.Hash([]byte(strings.Join(lines, "\n\n")))
 }
 
 func completeness(thread Thread, contents Contents, loadAll bool) Completeness {
