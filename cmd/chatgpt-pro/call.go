@@ -147,6 +147,9 @@ func (a *app) printRun(service *consult.Service, run *runs.Run, failure error) e
 		return errors.Join(failure, a.writeReceipt(service, run))
 	case run.Manual != nil && failure == nil:
 		return a.write(directions(run))
+	case failure != nil && run.Kind == "call" && run.Sent == "no" && isTerminal(os.Stdout):
+		// Scripts look for all three paths; a person would take the other two for an answer.
+		return errors.Join(failure, a.write("ChatGPT call receipt: "+run.ReceiptPath()+"\n"))
 	}
 	text := fmt.Sprintf("ChatGPT call receipt: %s\nChatGPT answer: %s\nChatGPT transcript: %s\n", run.ReceiptPath(), run.AnswerPath(), run.TranscriptPath())
 	if failure == nil && run.State != runs.Answered {

@@ -1,7 +1,7 @@
 package main
 
 type completionCmd struct {
-	Shell string `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish."`
+	Shell string `arg:"" name:"bash|zsh|fish" enum:"bash,zsh,fish" help:"Your shell."`
 }
 
 func (c *completionCmd) Help() string {

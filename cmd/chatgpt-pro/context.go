@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"strings"
 
@@ -89,7 +90,9 @@ func showBundle(v *view, summary bundle.Summary) {
 		v.line("Largest\t%s, %d tokens", item.File, item.Tokens)
 	}
 	for _, omission := range summary.LeftOut {
-		v.line("Left out\t%d, %s: %s", omission.Count, omission.Explanation, strings.Join(omission.Files[:min(3, len(omission.Files))], ", "))
+		named := omission.Files[:min(2, len(omission.Files))]
+		rest := map[bool]string{true: fmt.Sprintf(" and %d more", omission.Count-len(named))}[omission.Count > len(named)]
+		v.line("Left out\t%d, %s: %s%s", omission.Count, omission.Explanation, strings.Join(named, ", "), rest)
 	}
 	for _, warning := range summary.Warnings {
 		v.line("Warning\t%s", warning)

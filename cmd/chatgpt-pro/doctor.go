@@ -2,6 +2,8 @@ package main
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"chatgpt-pro/internal/chatgpt"
@@ -44,8 +46,15 @@ func (c *doctorCmd) Run(a *app) error {
 		if len(report.Landmarks) > 0 {
 			v.line("\nLandmarks (page generation: %s)", cmp.Or(report.Generation, "unknown"))
 		}
+		byStatus := map[string][]string{}
 		for _, landmark := range report.Landmarks {
-			v.line("%s\t%s", landmark.Status, landmark.Name+map[bool]string{true: " (a call needs it)"}[landmark.Blocking])
+			status := string(landmark.Status)
+			byStatus[status] = append(byStatus[status], landmark.Name+map[bool]string{true: " (a call needs it)"}[landmark.Blocking])
+		}
+		for _, status := range slices.Sorted(maps.Keys(byStatus)) {
+			for names := range slices.Chunk(byStatus[status], 5) {
+				v.line("%s\t%s", status, strings.Join(names, ", "))
+			}
 		}
 		if err == nil {
 			v.line("\nNext: %s", report.NextAction)

@@ -30,5 +30,6 @@ func (c *initCmd) Run(a *app) error {
 		} else {
 			v.line("Skill\t%s", skill.Path)
 		}
+		v.line("\nNext: chatgpt-pro call --alias main \"...\"")
 	})
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"os"
 
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/plugin/server"
@@ -32,6 +33,9 @@ func (c *mcpCmd) Run(a *app) error {
 		return server.ServeHTTP(a.ctx, options, cmp.Or(c.Listen, "127.0.0.1:8765"), a.progress)
 	case c.Listen != "":
 		return fault.New("cli.usage", "--listen is the address for --http", "add --http")
+	}
+	if isTerminal(os.Stdin) {
+		a.progress("waiting for an MCP client on standard input; to set one up, press Ctrl-C and run: chatgpt-pro plugin install")
 	}
 	return server.ServeStdio(a.ctx, options)
 }

@@ -127,5 +127,9 @@ func (a *app) usageError(args []string, err error) error {
 	if strings.HasPrefix(topic, "rooms") && strings.HasPrefix(err.Error(), "unexpected argument") {
 		code = "rooms.command_unsupported"
 	}
-	return fault.New(code, err.Error(), "see "+strings.Join(strings.Fields("chatgpt-pro "+topic+" --help"), " "))
+	next := "see " + strings.Join(strings.Fields("chatgpt-pro "+topic+" --help"), " ")
+	if topic == "call" && strings.HasPrefix(err.Error(), "unexpected argument") {
+		next = "put the whole question in quotes, or " + next
+	}
+	return fault.New(code, err.Error(), next)
 }

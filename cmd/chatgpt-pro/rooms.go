@@ -92,7 +92,7 @@ func (c *roomsShowCmd) Run(a *app) error {
 	if err != nil || found {
 		return a.printRoom(room, err)
 	}
-	return a.print(result(map[string]any{"alias": alias, "room": nil, "found": false}), func(v *view) { v.line("There is no room %q.", alias) })
+	return a.print(result(map[string]any{"alias": alias, "room": nil, "found": false}), func(v *view) { v.line("There is no room %q. chatgpt-pro rooms list shows them.", alias) })
 }
 
 func (a *app) printRoom(room rooms.Room, err error) error {

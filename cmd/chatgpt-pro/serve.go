@@ -10,6 +10,8 @@ import (
 	"chatgpt-pro/internal/monitor"
 )
 
+const servingUntilStopped = "serving until Ctrl-C"
+
 type serveCmd struct {
 	Addr string `default:"127.0.0.1:5000" placeholder:"HOST:PORT" help:"Loopback address to listen on (default: 127.0.0.1:5000)."`
 }
@@ -31,6 +33,7 @@ func (c *serveCmd) Run(a *app) error {
 		if err != nil {
 			return err
 		}
+		a.progress(servingUntilStopped)
 		go server.CollectOrphans(a.ctx)
 		return server.Serve(a.ctx)
 	})

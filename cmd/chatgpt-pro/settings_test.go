@@ -52,3 +52,19 @@ func TestCodexSandboxIsExplained(t *testing.T) {
 	sandboxed.Run("call", "--json", "--prompt-file", filepath.Join(rig.Repo, "absent")).Fails("input.file_missing")
 	rig.Run("doctor").Fails("browser.cdp_unreachable")
 }
+
+func TestABudgetOfZeroMeansNoLimitInSettingsToo(t *testing.T) {
+	t.Parallel()
+	rig := testbed.Offline(t)
+	for _, name := range []string{"a.txt", "b.txt"} {
+		rig.Write(name, strings.Repeat("1 ", 30_000))
+	}
+	included := func(user *testbed.Rig) int {
+		return strings.Count(wouldSend(user), strings.Repeat("1 ", 30_000))
+	}
+	assert.Equal(t, 1, included(rig))
+	assert.Regexp(t, `"key": "budget",\s+"value": ""`, rig.Run("config").OK().Stdout)
+	unlimited := rig.With("CHATGPT_CONTEXT_BUDGET", "0")
+	assert.Equal(t, 2, included(unlimited))
+	assert.Regexp(t, `"key": "budget",\s+"value": "0"`, unlimited.Run("config").OK().Stdout)
+}

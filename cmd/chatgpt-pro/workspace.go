@@ -59,6 +59,10 @@ func (c *workspaceListCmd) Run(a *app) error {
 		return err
 	}
 	return a.print(result(registry), func(v *view) {
+		if len(registry.Workspaces) == 0 {
+			v.line("No workspaces yet. Add one: chatgpt-pro workspace add --name NAME --path FOLDER")
+			return
+		}
 		v.line("WORKSPACE\tALLOWS\tFOLDER")
 		for _, entry := range registry.Workspaces {
 			v.line("%s%s\t%s\t%s", entry.Name, map[bool]string{true: " (active)"}[entry.Name == registry.Active], grants(entry), entry.Path)
@@ -118,7 +122,7 @@ func (c *workspaceLogCmd) Run(a *app) error {
 		return err
 	}
 	return a.print(result(map[string]any{"changes": changes}), func(v *view) {
-		v.line("RECEIPT\tWHEN\tWHAT")
+		v.line("%s", map[bool]string{true: "No client has changed this workspace.", false: "RECEIPT\tWHEN\tWHAT"}[len(changes) == 0])
 		for _, made := range changes {
 			v.line("%s\t%s\t%s%s", made.ReceiptID, made.At.Local().Format(time.DateTime), made.Summary, map[bool]string{true: " (undone)"}[made.Undone])
 		}

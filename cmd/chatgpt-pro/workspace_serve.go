@@ -97,6 +97,7 @@ func (a *app) announceServer(home string, listener net.Listener, public string) 
 	if err != nil {
 		return err
 	}
+	defer a.progress(servingUntilStopped)
 	return a.printAccess(token, current, originOf(listener))
 }
 

@@ -47,7 +47,7 @@ func (s *Settings) table() []setting {
 		{"max-total-bytes", anyFile, number(&s.MaxTotalBytes, 1, 1<<50), vars("CHATGPT_CONTEXT_MAX_TOTAL_BYTES", "CONTEXT_MAX_TOTAL_BYTES")},
 		{"include", anyFile, list(&s.Include), nil},
 		{"exclude", anyFile, growingList(&s.Exclude), nil},
-		{"budget", anyFile, number(&s.Budget, 1, 1<<30), vars("CHATGPT_CONTEXT_BUDGET")},
+		{"budget", anyFile, budget(&s.Budget), vars("CHATGPT_CONTEXT_BUDGET")},
 		{"encoding", anyFile, word(&s.Encoding), nil},
 		{"secrets", userFile, word(&s.Secrets, "redact", "block"), vars("CHATGPT_SECRETS")},
 		{"allow-secrets", userFile, list(&s.AllowSecrets), nil},

@@ -98,6 +98,26 @@ func number(target *int64, least, most int64) value {
 	}, func() string { return strconv.FormatInt(*target, 10) }}
 }
 
+// budget is a number whose zero, once written, means no limit and is kept as -1. Unset, it stays zero.
+func budget(target *int64) value {
+	written := number(target, 0, 1<<30)
+	return value{func(raw any) error {
+		err := written.set(raw)
+		*target = cmp.Or(*target, -1)
+		return err
+	}, shownIfSet(target, func() string { return strconv.FormatInt(max(0, *target), 10) })}
+}
+
+// shownIfSet is for a setting whose default depends on others, and whose written zero means something else.
+func shownIfSet[T comparable](target *T, show func() string) func() string {
+	return func() string {
+		if *target == *new(T) {
+			return ""
+		}
+		return show()
+	}
+}
+
 func span(target *time.Duration, least time.Duration) value {
 	return value{func(raw any) error {
 		written, expected := plain(raw), `a duration with its unit, such as "90s" or "45m"`
@@ -120,7 +140,7 @@ func patience(target *time.Duration) value {
 		err := written.set(raw)
 		*target = max(*target, time.Nanosecond)
 		return err
-	}, func() string { return target.Round(time.Microsecond).String() }}
+	}, shownIfSet(target, func() string { return target.Round(time.Microsecond).String() })}
 }
 
 // folder is a path that, in a file, is taken from base.

@@ -79,6 +79,7 @@ func (d *driver) resume(ctx context.Context) error {
 	}
 	ctx, stop := d.cancellable(ctx)
 	defer stop()
+	d.say("collecting run %s", d.run.RunID)
 	return d.conclude(ctx, d.collect(ctx))
 }
 

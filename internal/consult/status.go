@@ -93,11 +93,15 @@ func (s *Service) Status(ctx context.Context, alias string) (*Status, error) {
 		return nil, err
 	}
 	status.NextAction = "ask a question: chatgpt-pro call --alias " + alias + ` "..."`
+	var collect *runs.Run
 	for _, run := range open {
 		status.OpenRuns = append(status.OpenRuns, run.Brief())
-		if run.Project.ID == status.Project.ID && run.Room.Alias == alias {
-			status.NextAction = "collect the open question: chatgpt-pro wait " + run.RunID
+		if run.Project.ID == status.Project.ID && (collect == nil || run.Room.Alias == alias) {
+			collect = run
 		}
+	}
+	if collect != nil {
+		status.NextAction = "collect the open question: chatgpt-pro wait " + collect.RunID
 	}
 	status.ModelCache, err = s.CachedModels(ctx)
 	return status, err

@@ -47,6 +47,7 @@ func (s *Service) visit(ctx context.Context, target rooms.Conversation, work fun
 	}
 	site, _ := s.site()
 	page := chatgpt.NewPage(tab, site)
+	s.say("opening %s", target.URL)
 	view, err := page.Open(ctx, target.URL, target.ID)
 	if s.canAskToLogIn(err) {
 		if err = s.awaitLogin(ctx, page, err); err == nil {

@@ -61,7 +61,11 @@ func (r Registry) Find(name string) (Entry, error) {
 	if index := slices.IndexFunc(r.Workspaces, func(entry Entry) bool { return entry.Name == name }); index >= 0 {
 		return r.Workspaces[index], nil
 	}
-	return Entry{}, fault.New("workspace.unknown", fmt.Sprintf("there is no workspace %.64q", name), "the user adds one with chatgpt-pro workspace add --name N --path P")
+	missing := fmt.Sprintf("there is no workspace %.64q", name)
+	if name == "" {
+		missing = "no workspace has been added yet"
+	}
+	return Entry{}, fault.New("workspace.unknown", missing, "add one at a terminal: chatgpt-pro workspace add --name NAME --path FOLDER")
 }
 
 func update(ctx context.Context, home string, change func(*Registry) error) error {
