@@ -151,7 +151,7 @@ func (j *job) remember() map[string]string {
 	}
 	for _, e := range slices.Concat(j.files, j.diffs) {
 		if e.change == nil && len(e.traces) > 0 {
-			next.Traces[e.Path] = e.traces
+			next.Traces[e.Path] = secrets.Stored(e.traces)
 		}
 		_, had := given[e.key()]
 		waitsForRoom := had && (e.Context.Reason == overBudget || e.Context.Reason == overTotal)

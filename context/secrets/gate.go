@@ -69,7 +69,8 @@ func (g *Gate) Scan(name string, raw []byte) []Finding {
 
 // locate returns the spans to withhold, in order and without overlap.
 func (g *Gate) locate(name string, text []byte, prints *fingerprints) []span {
-	spans := outsideMarkers(text, append(detect(name, text, 0), g.recognise(text, prints)...))
+	detected := detect(name, text, 0)
+	spans := outsideMarkers(text, append(detected, g.recognise(text, detected, prints)...))
 	if len(spans) == 0 {
 		return nil
 	}

@@ -211,3 +211,37 @@ func TestATraceFindsAValueThatNothingGivesAway(t *testing.T) {
 	require.Len(t, findings, 1)
 	assert.Empty(t, NewGate(findings[0].Fingerprint).Knowing(traces).Scan("a.py", bare))
 }
+
+func TestTracesStayExactPastTheFingerprintLimit(t *testing.T) {
+	password := "x7Kq" + "9mTz2w"
+	sameSum := password[1:] + password[:1]
+	named := "password = '" + password + "'\n"
+	held := NewGate().Traces("a.py", []byte(named))
+	saved, err := json.Marshal(Stored(held))
+	require.NoError(t, err)
+	assert.NotContains(t, string(saved), password)
+	var stored []Trace
+	require.NoError(t, json.Unmarshal(saved, &stored))
+
+	bare := "login('" + sameSum + "', '" + password + "')\n"
+	for name, test := range map[string]struct {
+		traces       []Trace
+		text         string
+		found, tried int
+	}{
+		"in memory":           {held, bare, 1, 0},
+		"stored":              {stored, bare, 1, 2},
+		"stored, still named": {stored, bare + named, 2, 1},
+	} {
+		full := fingerprints{stretched: map[string]string{}}
+		for i := range maxStretched {
+			full.stretched[fmt.Sprint(i)] = "taken"
+		}
+		spans := NewGate().Knowing(test.traces).locate("a.py", []byte(test.text), &full)
+		require.Len(t, spans, test.found, name)
+		for _, s := range spans {
+			assert.Equal(t, password, string(s.in([]byte(test.text))), name)
+		}
+		assert.Len(t, full.tried, test.tried, name)
+	}
+}

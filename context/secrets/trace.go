@@ -4,16 +4,34 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"unique"
 )
 
 // Trace recognises a secret in another version of its text, where the name or
-// header that gave it away may be gone. It does not hold the value.
+// header that gave it away may be gone. It holds the value until Stored
+// puts a fingerprint in its place.
 type Trace struct {
 	Rule        string `json:"rule"`
 	Fingerprint string `json:"fingerprint"`
 	Length      int    `json:"length"`
 	// Sum, of the value's bytes, spares taking the fingerprint at most places.
+	// A wider one would make a short value that much cheaper to guess.
 	Sum byte `json:"sum"`
+	// A handle prints as an address.
+	value unique.Handle[string]
+}
+
+func (t Trace) holdsValue() bool { return t.value != unique.Handle[string]{} }
+
+// Stored returns traces in the form that may be saved.
+func Stored(traces []Trace) []Trace {
+	stored := slices.Clone(traces)
+	for i, t := range stored {
+		if t.holdsValue() {
+			stored[i] = Trace{Rule: t.Rule, Fingerprint: fingerprint(t.Rule, t.value.Value()), Length: t.Length, Sum: t.Sum}
+		}
+	}
+	return Union(stored, nil)
 }
 
 // Knowing returns a gate that also withholds the values of traces.
@@ -28,8 +46,7 @@ func (g *Gate) Traces(name string, text []byte) []Trace {
 	for spans := g.locate(name, text, &prints); len(spans) > 0; spans = g.locate(name, text, &prints) {
 		for _, s := range spans {
 			for _, piece := range s.pieces(text) {
-				sums := runningSums(piece)
-				traces = append(traces, Trace{s.rule.ID, prints.of(s.rule.ID, piece), len(piece), sums[len(piece)]})
+				traces = append(traces, Trace{Rule: s.rule.ID, Length: len(piece), Sum: runningSums(piece)[len(piece)], value: unique.Make(string(piece))})
 			}
 		}
 		text = replace(text, spans)
@@ -67,7 +84,7 @@ func runningSums(text []byte) []byte {
 }
 
 // recognise finds the values that g knows by their traces.
-func (g *Gate) recognise(text []byte, prints *fingerprints) (found []span) {
+func (g *Gate) recognise(text []byte, detected []span, prints *fingerprints) (found []span) {
 	if len(g.known) == 0 {
 		return nil
 	}
@@ -80,6 +97,14 @@ func (g *Gate) recognise(text []byte, prints *fingerprints) (found []span) {
 		byLength[t.Length][t.Sum] = append(byLength[t.Length][t.Sum], t)
 	}
 	sums := runningSums(text)
+	// Most values are still where the rules find them, which spares a search by fingerprint.
+	for _, s := range detected {
+		if bySum := byLength[s.end-s.start]; bySum != nil {
+			for _, t := range bySum[sums[s.end]-sums[s.start]] {
+				prints.matches(t, s.in(text))
+			}
+		}
+	}
 	midWord := func(at int) bool { return alnums.at(text, at-1) && alnums.at(text, at) }
 	for _, length := range lengths {
 		bySum := byLength[length]
@@ -88,8 +113,7 @@ func (g *Gate) recognise(text []byte, prints *fingerprints) (found []span) {
 				if length < guessableLength && (midWord(start) || midWord(end)) {
 					break
 				}
-				// Where a fingerprint is no longer taken, length and sum decide.
-				if taken := prints.of(t.Rule, text[start:end]); taken == t.Fingerprint || taken == "" || t.Fingerprint == "" {
+				if prints.matches(t, text[start:end]) {
 					found = append(found, span{start: start, end: end, rule: &rule{ID: t.Rule, vagueness: math.MaxInt}})
 					break
 				}
