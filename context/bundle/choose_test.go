@@ -204,16 +204,20 @@ func TestSoakAHundredThousandSmallFiles(t *testing.T) {
 }
 
 func TestAnExcludeThatMatchesNothingIsNotSilent(t *testing.T) {
-	dir := repository(t, map[string]string{".gitignore": "deps/\n", "deps/a": "x", "private/a": "x", "old/a": "x"})
+	dir := repository(t, map[string]string{".gitignore": "deps/\ncache/\n", "deps/a": "x", "sub/cache/a": "x", "private/a": "x", "old/a": "x"})
 	git(t, dir, "rm", "-qr", "old")
-	opts := Options{Dir: dir, ToSend: true, StandingExclude: []string{"*.sql"}, Selection: Selection{Diff: "HEAD", Exclude: []string{"private", "deps", ".git", "old"}}}
+	opts := Options{Dir: dir, ToSend: true, StandingExclude: []string{"*.sql"}, Selection: Selection{Diff: "HEAD", Exclude: []string{"private", "deps", ".git", "old", "cache", ".env", "deps/**"}}}
 	assert.Equal(t, []string{".gitignore"}, chosen(t, build(t, opts)))
-	for _, typo := range []string{"privat", "private,deps", "*.sql"} {
+	habit := Options{Dir: dir, ToSend: true, Selection: Selection{Exclude: []string{"*.sql", "dist/**"}}}
+	assert.Len(t, build(t, habit).Summary().Warnings, 2)
+	for _, typo := range []string{"privat", "private,deps"} {
 		opts := Options{Dir: dir, Selection: Selection{Exclude: []string{typo}}}
 		assert.Equal(t, []string{fmt.Sprintf("--exclude %q matches no file that git sees", typo)}, build(t, opts).Summary().Warnings)
 		opts.ToSend = true
 		assert.Equal(t, "context.exclude_unmatched", refusal(t, opts))
 	}
+	allowListed := repository(t, map[string]string{".gitignore": "/*\n!/private\n", "private/a": "x"})
+	assert.Equal(t, "context.exclude_unmatched", refusal(t, Options{Dir: allowListed, ToSend: true, Selection: Selection{Exclude: []string{"privat"}}}))
 }
 
 func TestAnEncodingThatDoesNotFitAFileLeavesItOut(t *testing.T) {

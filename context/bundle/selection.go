@@ -12,6 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"chatgpt-pro/context/secrets"
 	"chatgpt-pro/internal/fault"
 )
 
@@ -122,7 +123,8 @@ func (j *job) checkExcludes(ctx context.Context) error {
 			continue
 		}
 		problem := fmt.Sprintf("--exclude %q matches no file that git sees", j.shown(p.typed))
-		if j.ToSend {
+		// Agents pass globs such as *.log by habit.
+		if j.ToSend && !strings.ContainsAny(p.typed, "*?[{") {
 			return fault.New("context.exclude_unmatched", problem,
 				"check the spelling from the repository's root, or drop it; a rule for every repository goes in the exclude setting")
 		}
@@ -131,13 +133,15 @@ func (j *job) checkExcludes(ctx context.Context) error {
 	return nil
 }
 
-// staysOutAnyway is true of a path such as node_modules, which exists and is ignored.
+// staysOutAnyway is true of a path such as node_modules, or .env, which would not go even if it were there.
 func (j *job) staysOutAnyway(ctx context.Context, p pattern) bool {
-	if p.literal == "" {
-		return false
-	}
-	ignored, _ := j.repo.Ignores(ctx, p.literal) // a path that git cannot judge is reported
-	return ignored || isToolState(p.literal+"/")
+	name := cmp.Or(p.literal, strings.TrimPrefix(p.glob, "**/"))
+	// A rule for folders fits an absent name only by what would be inside it.
+	inside, misspelt := name+"/x", name+"-misspelt/x"
+	ignored, _ := j.repo.IgnoredAmong(ctx, []string{name, inside, misspelt}) // a path that git cannot judge is reported
+	// A rule such as /* ignores every typo too, and so vouches only for what exists.
+	named := (ignored[name] || ignored[inside]) && !ignored[misspelt]
+	return named || p.literal != "" && ignored[name] || secrets.SecretPath(name) || isToolState(name+"/")
 }
 
 // refuseNamed is the fault for a named file that cannot go in.
