@@ -56,6 +56,11 @@ func (s *Service) Await(ctx context.Context, id string, retry time.Duration) (*r
 // Blocked reports whether the last attempt at an open run failed, other than by somebody's Ctrl-C.
 func Blocked(run *runs.Run) bool { return run.ErrorCode != "" && run.ErrorCode != "run.interrupted" }
 
+// NeedsAttention is Blocked, apart from the failures that do not mean that the site is pushing back.
+func NeedsAttention(run *runs.Run) bool {
+	return Blocked(run) && run.ErrorCode != "chatgpt.response_timeout" && run.ErrorCode != "browser.disconnected"
+}
+
 // Stage says in a few words where a run stands.
 func Stage(run *runs.Run) string {
 	switch background := run.Work.Background; {
@@ -108,11 +113,21 @@ func (w *watch) look(ctx context.Context) (run *runs.Run, over bool, err error) 
 	if w.failedMeanwhile(run) {
 		return run, true, run.Err()
 	}
-	if lastSaved := run.StartedAt.Add(time.Duration(run.TotalMs) * time.Millisecond); Blocked(run) && w.retry > 0 && time.Since(lastSaved) < w.retry {
+	if w.leavesAlone(run) {
 		return run, false, nil
 	}
 	err = w.keepCollected(run)
 	return run, err != nil, err
+}
+
+// leavesAlone reports whether it is too soon after a failed attempt for another.
+func (w *watch) leavesAlone(run *runs.Run) bool {
+	pause := w.retry
+	if !NeedsAttention(run) {
+		pause = min(pause, RetryLater)
+	}
+	lastSaved := run.StartedAt.Add(time.Duration(run.TotalMs) * time.Millisecond)
+	return Blocked(run) && pause > 0 && time.Since(lastSaved) < pause
 }
 
 func (w *watch) needsNoCollector(run *runs.Run) bool {

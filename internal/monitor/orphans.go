@@ -11,14 +11,14 @@ import (
 )
 
 // CollectOrphans sees to the runs whose callers have detached or died, until ctx ends.
-// It sends nothing, and leaves a blocked run until somebody asks for it.
+// It sends nothing, and leaves a run that needs attention until somebody asks for it.
 func (s *Server) CollectOrphans(ctx context.Context) {
 	var watched sync.Map
 	for {
 		// The page names what cannot be read.
 		open, _, _ := s.own.Runs.Survey(runs.Filter{OnlyOpen: true})
 		for _, run := range open {
-			if consult.Blocked(run) || run.AwaitsSender() || run.Origin == runs.ByHand {
+			if consult.NeedsAttention(run) || run.AwaitsSender() || run.Origin == runs.ByHand {
 				continue
 			}
 			if _, already := watched.LoadOrStore(run.RunID, nil); already {
