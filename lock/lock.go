@@ -85,18 +85,24 @@ func (p *Profile) TryAcquire(ctx context.Context, owner Owner) (*Held, Owner, er
 }
 
 func (p *Profile) acquireFile(ctx context.Context, owner Owner) (*Held, Owner, error) {
+	if ctx.Err() != nil {
+		return nil, p.lastOwner(), nil
+	}
 	if err := store.MkdirAll(p.dir); err != nil {
 		return nil, Owner{}, err
 	}
 	// Each holder has its own Flock value: a second TryLock on the same one would succeed.
 	file := flock.New(p.lockPath())
-	// A few tries outlast someone who is only asking for the status.
-	brief, cancel := context.WithTimeout(ctx, 25*time.Millisecond)
-	defer cancel()
-	if locked, err := file.TryLockContext(brief, 5*time.Millisecond); !locked {
-		if brief.Err() == nil {
-			return nil, Owner{}, store.WriteFailed(p.lockPath(), err)
-		}
+	// A few tries outlast someone who is only asking for the status. They are counted, since a stall would use up a deadline.
+	locked, err := file.TryLock()
+	for retries := 5; retries > 0 && !locked && err == nil; retries-- {
+		time.Sleep(5 * time.Millisecond)
+		locked, err = file.TryLock()
+	}
+	if err != nil {
+		return nil, Owner{}, store.WriteFailed(p.lockPath(), err)
+	}
+	if !locked {
 		return nil, p.lastOwner(), nil
 	}
 	if err := store.SaveJSON(p.ownerPath(), owner); err != nil {

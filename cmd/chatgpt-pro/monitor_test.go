@@ -131,8 +131,13 @@ func TestMonitorPageLists(t *testing.T) {
 	page := openMonitor(rig, "")
 	page.MustElementR("#lock", "Lock free")
 	profile := lock.NewProfile(rig.Home)
-	held, _, err := profile.TryAcquire(t.Context(), lock.Owner{Operation: "models"})
-	require.NoError(t, err)
+	var held *lock.Held
+	rig.Until("the lock is ours", func() bool {
+		var err error
+		held, _, err = profile.TryAcquire(t.Context(), lock.Owner{Operation: "models"})
+		require.NoError(t, err)
+		return held != nil
+	})
 	require.NoError(t, profile.StartCooldown(t.Context(), time.Hour))
 	page.MustElementR("#lock", fmt.Sprintf("Lock held by models, pid %d", os.Getpid()))
 	page.MustElementR("#lock", `Cooldown: \d+ min`)
