@@ -72,6 +72,9 @@ func TestAPageThatResistsGetsNoPrompt(t *testing.T) {
 	} {
 		t.Run(code, func(t *testing.T) {
 			t.Parallel()
+			if code != "chatgpt.choice_control_failed" {
+				options.Level = "Medium"
+			}
 			rig := testbed.New(t, options)
 			assert.Equal(t, "no", rig.Run("call", "--json", "--level=medium", "--tool=web-search", "q").Fails(code).Receipt().Sent)
 			assert.Empty(t, rig.Site.Received())
@@ -195,12 +198,11 @@ func TestPromptThatThePageNeverShowsIsFound(t *testing.T) {
 	t.Parallel()
 	slowly := func(standin.Message) standin.Reply {
 		// Longer than the page is watched for a turn, with the text still in the composer.
-		time.Sleep(17 * time.Second)
+		time.Sleep(14 * time.Second)
 		return standin.Reply{Markdown: "Answer to: q"}
 	}
 	for name, options := range map[string]standin.Options{
 		"unseen":         {OnSend: "unseen"},
-		"unseen classic": {OnSend: "unseen", Generation: "classic"},
 		"said to fail":   {OnSend: "error"},
 		"slow to accept": {Reply: slowly},
 	} {

@@ -22,7 +22,15 @@ var heldAnswer = standin.Options{Level: "Pro", Reply: replying(standin.Reply{Mar
 
 // untilBound waits until the room's run is waiting for its answer at a durable address.
 func untilBound(rig *testbed.Rig) {
-	rig.Until("the room is bound", func() bool { return rig.Run("runs").Field("result.runs.0.conversationUrl") != nil })
+	untilNewestRun(rig, "the room is bound", func(run *runs.Run) bool { return run.Room.ConversationURL != "" })
+}
+
+// untilNewestRun reads the store itself, since a process for each look would keep a core busy.
+func untilNewestRun(rig *testbed.Rig, what string, holds func(*runs.Run) bool) {
+	rig.Until(what, func() bool {
+		newest, _ := runs.NewStore(rig.Home).List(runs.Filter{Limit: 1})
+		return len(newest) > 0 && holds(newest[0])
+	})
 }
 
 func TestDetachThenWaitFromAnywhere(t *testing.T) {
@@ -213,7 +221,7 @@ func TestAPromptThatThePageTookIsNeverCalledUnsent(t *testing.T) {
 		rig := testbed.New(t, standin.Options{Level: "Pro", Reply: heldAnswer.Reply, TransientFor: time.Hour})
 		rig.Site.Seed(standin.Exchange{Prompt: "a", Answer: "b"})
 		first := rig.Start(call...)
-		rig.Until("the run is sent", func() bool { return rig.Run("runs").Field("result.runs.0.sent") == "yes" })
+		untilNewestRun(rig, "the run is sent", func(run *runs.Run) bool { return run.Sent == "yes" })
 		killWithItsTab(t, rig, first)
 		rig.Site.Delete(onlyMessage(t, rig).URL)
 		requireUnknown(t, rig.Run("wait", "--json"))
