@@ -67,6 +67,9 @@ func TestTheReportIsTheAnswer(t *testing.T) {
 		if strings.HasSuffix(message.Text, "unreadable") {
 			return standin.Reply{Markdown: report, Ending: "unreadable-report"}
 		}
+		if strings.HasSuffix(message.Text, "vague") {
+			return standin.Reply{Markdown: "Please tell me the region.", Ending: "no-report"}
+		}
 		return standin.Reply{Markdown: report, Hold: true}
 	}})
 	call := rig.Start("call", "--json", "--tool=deep-research", "q")
@@ -77,6 +80,9 @@ func TestTheReportIsTheAnswer(t *testing.T) {
 
 	unread := rig.Run("call", "--json", "--tool=deep-research", "unreadable").Fails("response.unreadable").Receipt()
 	assert.Contains(t, unread.Error, rig.Site.Received()[1].URL)
+
+	vague := rig.With("CHATGPT_RESPONSE_STABLE_MS", "100").Run("call", "--json", "--tool=deep-research", "vague").Fails("response.unreadable").Receipt()
+	assert.Contains(t, vague.Error, "Please tell me the region.")
 }
 
 func TestGeneratedFilesAndImagesAreSaved(t *testing.T) {

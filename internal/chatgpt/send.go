@@ -109,7 +109,7 @@ func (p *Page) AwaitTurn(ctx context.Context, anchor Anchor, pressed time.Time) 
 	}
 	shows := func(v View) bool { return v.Turn != nil }
 	view, _, err = looking.until(ctx, grace, shows)
-	for err == nil && view.Turn == nil && p.AwaitsReply(pressed) && time.Since(pressed) < replyTimeout {
+	for err == nil && view.Turn == nil && p.ReplyMayCome(pressed) {
 		view, _, err = looking.until(ctx, 2*time.Second, shows)
 	}
 	if blocker := refused(view); blocker != nil && view.Turn == nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/standin"
 	"chatgpt-pro/internal/testbed"
 )
@@ -97,6 +98,7 @@ func TestBadProfileEntryIsNamed(t *testing.T) {
 		site, err := LoadSite(home)
 		if err == nil {
 			_, err = NewPage(tab, site).Look(t.Context(), Anchor{})
+			assert.True(t, fault.Is(err, "page.script_failed"), err)
 		}
 		assert.ErrorContains(t, err, message)
 	}

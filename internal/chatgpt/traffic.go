@@ -32,3 +32,8 @@ func (p *Page) AwaitsReply(pressed time.Time) bool {
 		return request.Method != http.MethodGet && unanswered(request) && time.Since(request.At) > time.Second
 	})
 }
+
+// ReplyMayCome is AwaitsReply for as long as that is worth waiting out.
+func (p *Page) ReplyMayCome(pressed time.Time) bool {
+	return time.Since(pressed) < replyTimeout && p.AwaitsReply(pressed)
+}

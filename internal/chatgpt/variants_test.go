@@ -2,6 +2,8 @@ package chatgpt
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -52,6 +54,8 @@ func TestWhatATurnAmountsTo(t *testing.T) {
 		"still running":          {`<div data-turn-key="1" data-talvt-turn-state="in_progress"><div data-user-message-bubble>q</div><aside role="alert">Our systems are thinking a bit more…</aside></div>`, "unfinished"},
 		"choice of two bodies":   {shellTurn(option(shellBody("a")) + option(shellBody("b"))), "choice"},
 		"choice of two headings": {shellTurn(option("<h5>回答 1</h5><p>a</p>") + option("<h5>回答 2</h5><p>b</p>")), "choice"},
+		"two numbered files":     {shellTurn(shellBody("a") + option("<span>part1.csv</span>") + option("<span>part2.csv</span>")), "answered"},
+		"two downloads":          {shellTurn(shellBody("a") + "<div>Part 1<button>Download file</button></div><div>Part 2<button>Download file</button></div>"), "answered"},
 		"two equal thoughts":     {classicTurn(thought("a") + thought("b")), "answered"},
 		"options in the answer":  {shellTurn(shellBody(option("<h5>Option 1</h5>") + option("<h5>Option 2</h5>"))), "answered"},
 	} {
@@ -111,7 +115,10 @@ func TestProgressIsNotAReport(t *testing.T) {
 	for html, busy := range map[string]bool{
 		plan: true, plan + "<p>Tutkitaan</p>": true, "<p>Tutkitaan…</p>": true, "<div>12 sources</div>": true,
 		"<p>Research in progress. This takes a while.</p>": true, long + "<p>Reading 14 sources</p>": true,
-		`<style>@keyframes spin { to { rotate: 1turn } }</style><p>Odota hetki.</p><p style="animation: spin 1s infinite">*</p>`: true,
+		`<style>@keyframes spin { to { rotate: 1turn } }</style><p>Odota hetki.</p><p style="animation: spin 1s infinite">*</p>`:             true,
+		`<style>@keyframes spin { to { rotate: 1turn } }</style><p>Queues grow.</p><p style="animation: spin 1s infinite; opacity: 0">*</p>`: false,
+		long + "<p>Tutkitaan…</p>": true, "<p>Researching queues...</p>" + long: true, "<h1>Researching queues</h1>" + long: false,
+		long + "<ol><li>Why queues grow and…</li></ol>": false, long + `<a href="#">Reading the queue of…</a>`: false,
 		"<p>Queues grow.</p>": false, "<h1>Findings</h1><p>None</p>": false, long + "<p>And so on…</p>" + long: false,
 		plan + "<article><h1>Findings</h1><p>Queues grow.</p><ul><li>one</li></ul></article>": false,
 	} {
@@ -149,4 +156,21 @@ func TestAnotherPromptsAnswerIsNotTaken(t *testing.T) {
 		Anchor: Anchor{Token: "0123456789"}, URL: url, Conversation: url[strings.LastIndex(url, "/")+1:], OnView: func(View) error { return nil },
 	})
 	assert.True(t, fault.Is(err, "response.turn_missing"), err)
+}
+
+func TestAStreamLostAfterEveryReloadIsReported(t *testing.T) {
+	page := onBarePage(t, classicTurn(classicBody(`<p>Connection interrupted.</p>`)+`<button>Retry</button>`))
+	view, err := page.Look(t.Context(), Anchor{TurnID: "1"})
+	require.NoError(t, err)
+	f := &follower{page: page, reloads: maxReloads, Following: Following{URL: view.URL}}
+	err = f.reload(t.Context(), f.blocker(view).err())
+	assert.True(t, fault.Is(err, "response.interrupted"), err)
+	assert.NotErrorIs(t, err, ErrTurnOver)
+}
+
+func TestAPageThatDoesNotLoad(t *testing.T) {
+	hangsUp := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	defer hangsUp.Close()
+	err := onBarePage(t, "").Tab.Navigate(t.Context(), hangsUp.URL)
+	assert.True(t, fault.Is(err, "page.load_failed"), err)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"chatgpt-pro/internal/chatgpt"
+	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/lazy"
 	"chatgpt-pro/internal/store"
 	"chatgpt-pro/runs"
@@ -31,7 +32,11 @@ func (d *driver) withOutputs(ctx context.Context, answer *chatgpt.Answer) (*chat
 	if outputs.Research || outputs.Frame && (research || strings.TrimSpace(answer.Markdown) == "") || research && onlyAnnounces(answer.Markdown) {
 		d.say("waiting for the research report")
 		d.photographed = false
-		return d.page.AwaitReport(ctx, d.anchor(), reportQuietPeriods*d.Settings.QuietPeriod)
+		report, err := d.page.AwaitReport(ctx, d.anchor(), reportQuietPeriods*d.Settings.QuietPeriod)
+		if !outputs.Frame && fault.Is(err, "response.unreadable") {
+			return nil, onlyReplied(d.redact(answer.Markdown), d.run.RunID)
+		}
+		return report, err
 	}
 	if research {
 		d.warn("there is no report yet: this is ChatGPT's reply, which may be a question for you")
@@ -65,6 +70,12 @@ func (d *driver) withOutputs(ctx context.Context, answer *chatgpt.Answer) (*chat
 // onlyAnnounces reports whether a reply to a request for research is neither a question back nor the report itself.
 func onlyAnnounces(reply string) bool {
 	return len(reply) < 1500 && !strings.ContainsAny(reply, "?？؟")
+}
+
+// onlyReplied quotes a reply that no report followed. It may be a request, a refusal or a promise, and only a reader can tell which.
+func onlyReplied(reply, runID string) error {
+	return fault.New("response.unreadable", fmt.Sprintf("no research report has come; ChatGPT only replied %q", strings.TrimSpace(reply)),
+		"unless that promises a report, run chatgpt-pro runs cancel "+runID+" and reply in the same room")
 }
 
 func (d *driver) fetchOutput(ctx context.Context, outputs chatgpt.Outputs, index int) (name string, data []byte, err error) {

@@ -67,7 +67,13 @@ func (d *driver) confirmSend(ctx context.Context) error {
 		sight.newChat = []chatgpt.Chat{{ID: view.Conversation, URL: view.URL}}
 	}
 	emptied := stayed && view.Composer && !view.ComposerHolds && !sight.declined()
-	work.PromptTaken = work.PromptTaken || emptied || sight.newChat != nil || d.page.AwaitsReply(d.run.SentAt)
+	work.PromptTaken = work.PromptTaken || emptied || sight.newChat != nil
+	if !work.PromptTaken && d.page.ReplyMayCome(d.run.SentAt) {
+		// A request has become slow since the watch ended. It may be unrelated, so its outcome is awaited.
+		d.photographed = false
+		return d.confirmSend(ctx)
+	}
+	work.PromptTaken = work.PromptTaken || d.page.AwaitsReply(d.run.SentAt)
 	if sight.declined() && view.ComposerHolds && !work.PromptTaken {
 		return d.provedUnsent(refusal)
 	}

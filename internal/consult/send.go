@@ -154,9 +154,9 @@ func (d *driver) typeMessage(ctx context.Context) error {
 	return d.page.Type(ctx, d.run.Input.TypedText)
 }
 
-// clearComposer begins again on a fresh page if an attachment had to go.
+// clearComposer begins again on a fresh page if an attachment had to go. Only Shell is known not to need that.
 func (d *driver) clearComposer(ctx context.Context, keep func(chatgpt.Leftovers) error) error {
-	if err := d.page.Clear(ctx, keep); err != nil || !d.page.MayBeJammed() {
+	if err := d.page.Clear(ctx, keep); err != nil || !d.page.MayBeJammed() || d.run.Actual.Generation == "shell" {
 		return err
 	}
 	d.page.Tab.AwaitSaves(ctx)

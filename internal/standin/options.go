@@ -85,7 +85,8 @@ type Reply struct {
 	Hold                bool // stays mid-answer, half the text shown, until Release
 	HoldThinking        bool // stays at the reasoning preamble until Release
 	// Ending is "" (complete), "error", "cancelled", "interrupted", "choice", "too-long", "limit",
-	// "cut-off", "flicker", "stop-vanishes", "image" or "unreadable-report" (the Deep Research frame stays empty).
+	// "cut-off", "flicker", "stop-vanishes", "image", "no-report" (Deep Research replies in words alone)
+	// or "unreadable-report" (the Deep Research frame stays empty).
 	Ending string
 }
 

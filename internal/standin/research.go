@@ -16,7 +16,7 @@ const (
 )
 
 func (e *exchange) isResearch() bool {
-	return e.message.Tool == "deep-research" || e.reply.Ending == "unreadable-report"
+	return e.message.Tool == "deep-research" && e.reply.Ending != "no-report" || e.reply.Ending == "unreadable-report"
 }
 
 // frameReport empties a turn in favour of its frame. The turn is over as soon as the research begins.

@@ -63,12 +63,22 @@ function tellsOfProgress(root) {
   const linesOf = (/** @type {HTMLElement} */ element) => element.innerText.split('\n').map(tidy).filter(Boolean);
   const lines = linesOf(root);
   const long = lines.join('').length > 1500;
-  if ((long ? [lines[0], lines[lines.length - 1]] : lines).some((line) => line.length < 200 && pattern('research_progress').test(line))) return true;
+  const sources = new Set(query('a', root).flatMap(linesOf));
+  const suspects = long ? [lines[0], lines[lines.length - 1]].filter((line) => !sources.has(line)) : lines;
+  const progress = pattern(long ? 'research_status' : 'research_progress');
+  if (suspects.some((line) => line.length < 200 && progress.test(line))) return true;
   const [headings, items] = [query('h1, h2, h3, h4, [role="heading"]', root), query('li', root)];
   const notProse = new Set([...headings, ...items, ...query('button', root)].flatMap(linesOf));
   const underHeading = new Set(headings.length > 0 ? query('p, td', root).flatMap(linesOf) : []);
   const isProse = (/** @type {string} */ line) => /[.!?。]\W*$/.test(line) || (underHeading.has(line) && (items.length === 0 || line.length > 40));
   return !long && !lines.some((line) => !notProse.has(line) && isProse(line));
+}
+
+/** @param {Animation} animation */
+function spinsInSight({ playState, effect }) {
+  // A blinking mark is transparent for moments, but one look that finds it restarts the quiet period.
+  return playState === 'running' && effect?.getTiming().iterations === Infinity
+    && /** @type {KeyframeEffect} */ (effect).target?.checkVisibility({ opacityProperty: true, visibilityProperty: true });
 }
 
 function reportState() {
@@ -77,7 +87,7 @@ function reportState() {
   const closed = /** @type {HTMLIFrameElement[]} */ (query('iframe', body).filter(shown)).some((frame) => !frame.contentDocument) && tidy(body.innerText).length < 200;
   const text = closed ? '' : tidy(body?.innerText);
   const planning = query('button', body).some((button) => labelled('research_plan', button) && button.checkVisibility());
-  const spinning = body?.getAnimations({ subtree: true }).some((animation) => animation.playState === 'running' && animation.effect?.getTiming().iterations === Infinity);
+  const spinning = body?.getAnimations({ subtree: true }).some(spinsInSight);
   const busy = planning || spinning || query(selector('report_busy'), body).some((sign) => sign.checkVisibility()) || (text !== '' && tellsOfProgress(reportRoot()));
   return { busy, empty: !text, digest: digest(text) };
 }

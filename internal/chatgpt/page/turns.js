@@ -80,7 +80,7 @@ function offersControl(exchange, name) {
  */
 function setsTwoAnswers(exchange) {
   const buttons = exchange.parts.flatMap((part) => query('button:not([aria-expanded], [aria-haspopup])', part))
-    .filter((button) => tidy(button.textContent) && !inside(button, 'user_part', 'answer', 'reasoning', 'actions'));
+    .filter((button) => tidy(button.textContent) && !labelled('download', button) && !inside(button, 'user_part', 'answer', 'reasoning', 'actions'));
   /** @param {Element} box @param {Element} twin @returns {Element} */
   const boxApartFrom = (box, twin) => (box.parentElement?.contains(twin) === false ? boxApartFrom(box.parentElement, twin) : box);
   return buttons.some((first, i) => buttons.slice(i + 1).some((second) => {
@@ -91,7 +91,8 @@ function setsTwoAnswers(exchange) {
       const heading = textNodes(box, selector('answer', 'reasoning')).find(leads);
       return { answered: answerBodies(exchange).some(leads), heading: tidy(heading?.nodeValue) };
     });
-    const numbered = /^\D*1\D*$/.test(options[0].heading) && options[0].heading.replace('1', '2') === options[1].heading;
+    const namesFile = /\.[a-z]{1,10}$/i.test(options[0].heading);
+    const numbered = !namesFile && /^\D*1\D*$/.test(options[0].heading) && options[0].heading.replace('1', '2') === options[1].heading;
     return numbered || options.every((option) => option.answered);
   }));
 }
