@@ -2,7 +2,6 @@ package chrome
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -30,15 +29,6 @@ func (b *Browser) Tabs(ctx context.Context) (tabs []TabInfo, err error) {
 		return nil
 	})
 	return tabs, err
-}
-
-// FindTab returns the tab with that id, if it is still open.
-func (b *Browser) FindTab(ctx context.Context, id string) (TabInfo, bool, error) {
-	tabs, err := b.Tabs(ctx)
-	if index := slices.IndexFunc(tabs, func(tab TabInfo) bool { return tab.ID == id }); index >= 0 {
-		return tabs[index], true, nil
-	}
-	return TabInfo{}, false, err
 }
 
 // BlankURL is the address of a new tab until it navigates. The label lets a

@@ -119,6 +119,7 @@ function whenTrue(condition, ms) {
   return new Promise((resolve, reject) => {
     let scheduled = 0;
     let notBefore = 0;
+    let spent = 0;
     const schedule = () => { scheduled ||= setTimeout(check, notBefore - performance.now()); };
     const observer = new MutationObserver(schedule);
     // The address and the style sheets can change without any mutation.
@@ -139,8 +140,10 @@ function whenTrue(condition, ms) {
         reject(error);
         finish(false);
       }
-      // Resting in proportion to the cost keeps a streaming page from using a whole core.
-      notBefore = performance.now() + Math.min(100, 8 * (performance.now() - began));
+      const cost = performance.now() - began;
+      spent += cost;
+      // Resting in proportion to the cost keeps a streaming page from using a whole core. A short wait needs no rest.
+      notBefore = spent < 50 ? 0 : performance.now() + Math.min(100, 8 * cost);
     }
     observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
     check();
