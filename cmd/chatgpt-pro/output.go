@@ -83,7 +83,7 @@ func (a *app) report(result any, failure error, readable func(*view)) error {
 		fields[name] = value
 	}
 	if fields["ok"], fields["command"] = failure == nil, a.command; failure != nil {
-		coded := explainSandbox(fault.From(failure))
+		coded := shownFailure(failure)
 		fields["errorCode"], fields["error"], fields["nextAction"] = coded.Code, coded.Msg, coded.Next
 		if len(coded.Details) > 0 {
 			fields["details"] = coded.Details
@@ -95,17 +95,18 @@ func (a *app) report(result any, failure error, readable func(*view)) error {
 // result wraps a value for the commands whose JSON has it under "result".
 func result(value any) any { return map[string]any{"result": value} }
 
+func shownFailure(err error) *fault.Error {
+	return secrets.NewGate().RedactError(explainSandbox(fault.From(err)))
+}
+
 // fail is the one place that reports an error and picks the exit code.
 func (a *app) fail(err error) int {
 	if err == nil {
 		return 0
 	}
-	coded := *explainSandbox(fault.From(err))
-	// A message can quote what the user typed.
-	message, _ := secrets.NewGate().Redact("", []byte(coded.Msg))
-	coded.Msg = string(message)
+	coded := shownFailure(err)
 	if a.wantsJSON() && !a.printed {
-		_ = a.report(struct{}{}, &coded, nil)
+		_ = a.report(struct{}{}, coded, nil)
 	}
 	if !a.wantsJSON() || isTerminal(os.Stderr) || a.prose {
 		fmt.Fprint(os.Stderr, printable(fmt.Sprintf("error: %s [%s]\nnext:  %s\n", coded.Msg, coded.Code, coded.Next)))

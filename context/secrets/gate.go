@@ -56,6 +56,19 @@ func (g *Gate) Redact(name string, text []byte) ([]byte, []Finding) {
 	}
 }
 
+// RedactString is Redact for a text that has no name.
+func (g *Gate) RedactString(text string) string {
+	redacted, _ := g.Redact("", []byte(text))
+	return string(redacted)
+}
+
+// RedactError returns a copy of err's fault that is fit to show: its message and next step can quote the caller's input.
+func (g *Gate) RedactError(err error) *fault.Error {
+	failure := *fault.From(err)
+	failure.Msg, failure.Next = g.RedactString(failure.Msg), g.RedactString(failure.Next)
+	return &failure
+}
+
 // Scan reports the secrets in bytes of any encoding: UTF-8, UTF-16 with or
 // without a byte order mark, Latin-1, or binary with text inside.
 func (g *Gate) Scan(name string, raw []byte) []Finding {

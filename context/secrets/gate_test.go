@@ -245,3 +245,15 @@ func TestTracesStayExactPastTheFingerprintLimit(t *testing.T) {
 		assert.Len(t, full.tried, test.tried, name)
 	}
 }
+
+func TestARedactedErrorKeepsItsCodeAndItsAdvice(t *testing.T) {
+	line := "password = '" + newFaker(1).password() + "'"
+	const redacted = "password = '[REDACTED:password]'"
+	failure := fault.New("input.invalid", line, line)
+	assert.Equal(t, fault.New("input.invalid", redacted, redacted), NewGate().RedactError(failure))
+	assert.Equal(t, line, failure.Msg)
+
+	blocked := Blocked(NewGate().Scan("a.py", []byte(line)))
+	require.Error(t, blocked)
+	assert.Equal(t, fault.From(blocked), NewGate().RedactError(blocked), "the fingerprint to allow stays readable")
+}

@@ -101,7 +101,4 @@ func (s *Service) openBrowser(ctx context.Context) (*chrome.Browser, error) {
 func (s *Service) say(format string, args ...any) { s.Progress(fmt.Sprintf(format, args...)) }
 
 // redact is for what we record of the page and the browser, which can repeat anything.
-func (s *Service) redact(text string) string {
-	redacted, _ := s.Gate.Redact("", []byte(text))
-	return string(redacted)
-}
+func (s *Service) redact(text string) string { return s.Gate.RedactString(text) }

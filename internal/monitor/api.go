@@ -7,6 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"chatgpt-pro/context/secrets"
 	"chatgpt-pro/internal/httpguard"
 	"chatgpt-pro/internal/mcptool"
 	"chatgpt-pro/internal/workspace/operation"
@@ -22,7 +23,7 @@ func route[In, Out any](api huma.API, pattern, summary string, handle func(conte
 	huma.Register(api, described, func(ctx context.Context, in *In) (*struct{ Body Out }, error) {
 		out, err := handle(ctx, in)
 		if err != nil {
-			return nil, operation.Refusal(err)
+			return nil, operation.Refusal(secrets.NewGate().RedactError(err))
 		}
 		return &struct{ Body Out }{out}, nil
 	})

@@ -54,8 +54,7 @@ func (s *supervisor) say(format string, args ...any) {
 }
 
 func (s *supervisor) redact(text string) string {
-	redacted, _ := s.service.Gate.Redact("", []byte(withoutKey(text)))
-	return string(redacted)
+	return s.service.Gate.RedactString(withoutKey(text))
 }
 
 func (s *supervisor) begin(projectID string, job Job) (err error) {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"chatgpt-pro/context/secrets"
 	"chatgpt-pro/internal/consult"
-	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/mcptool"
 	"chatgpt-pro/internal/version"
 )
@@ -90,12 +90,12 @@ var toolTerms = strings.NewReplacer(
 	"-C or CHATGPT_REPO_ROOT", "directory",
 )
 
-// inToolTerms rewords the next step. The message stays as it is, since it quotes the user's names.
+// inToolTerms redacts a failure and rewords its next step. The message keeps its wording, since it quotes the user's names.
 func inToolTerms(err error) error {
 	if err == nil {
 		return nil
 	}
-	failure := *fault.From(err)
+	failure := secrets.NewGate().RedactError(err)
 	failure.Next = toolTerms.Replace(failure.Next)
-	return &failure
+	return failure
 }

@@ -48,8 +48,8 @@ func Define[Args, Result any](tool mcptool.Tool, run func(context.Context, *work
 			return result, fault.New("workspace.not_granted", "the workspace "+w.Name+" does not allow "+o.Needs, "only the user can grant it, with chatgpt-pro workspace add")
 		}
 		if result, err = run(ctx, w, args); err != nil {
-			failure := fault.From(err)
-			err = fault.New(failure.Code, w.Redact("", failure.Msg), w.Redact("", failure.Next))
+			failure := w.Gate.RedactError(err)
+			err = fault.New(failure.Code, failure.Msg, failure.Next)
 		}
 		return result, err
 	}
