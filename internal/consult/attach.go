@@ -43,7 +43,7 @@ func (d *driver) attachDuplicate(ctx context.Context, file *runs.File, data []by
 		}
 		return d.page.Attach(ctx, d.run.Artifacts["uploads/"+file.Name])
 	}
-	earlier, err := d.Runs.List(runs.Filter{ProjectID: d.run.Project.ID, Limit: 200})
+	earlier, _, err := d.Runs.Survey(runs.Filter{ProjectID: d.run.Project.ID, Limit: 200})
 	if err != nil {
 		return err
 	}

@@ -51,7 +51,11 @@ func (s *Service) recall(run *runs.Run) (given, error) {
 	} else if err != nil {
 		return given{}, err
 	}
-	earlier, err := s.Runs.List(runs.Filter{ProjectID: run.Project.ID, Limit: mostRunsWeighed})
+	earlier, damaged, err := s.Runs.Survey(runs.Filter{ProjectID: run.Project.ID, Limit: mostRunsWeighed})
+	if len(damaged) > 0 {
+		// That run may have been this conversation's, and of any size.
+		return given{}, err
+	}
 	grown := 0
 	for _, other := range earlier {
 		if other.StartedAt.Before(known.FullAt) || other.Work.ConversationID != run.Work.ConversationID || other.Sent == "no" && other.Kind == "call" {

@@ -126,7 +126,7 @@ func ListSessions(_ context.Context, w *workspace.Workspace, args ListArgs) (lis
 	if err != nil {
 		return listed, err
 	}
-	found, err := runs.NewStore(w.Home).List(runs.Filter{ProjectID: b.ProjectID})
+	found, _, err := runs.NewStore(w.Home).Survey(runs.Filter{ProjectID: b.ProjectID})
 	if err != nil {
 		return listed, err
 	}

@@ -1,0 +1,30 @@
+package consult
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"chatgpt-pro/internal/config"
+	"chatgpt-pro/internal/store"
+	"chatgpt-pro/runs"
+)
+
+func TestADamagedRunRecordOnlyCostsAFullUpload(t *testing.T) {
+	s := New(config.Defaults(t.TempDir()), t.TempDir())
+	run := &runs.Run{}
+	run.Project.ID, run.RepoContext.Mode = "p", "upload"
+	run.Work.ConversationID, run.Work.Context = "c", &runs.ContextWork{}
+	saved := given{SchemaVersion: 1, Files: map[string]string{"a.go": "package a\n"}}
+	require.NoError(t, store.SaveJSON(s.givenPath(run), saved))
+	known, err := s.recall(run)
+	require.NoError(t, err)
+	require.Equal(t, saved.Files, known.Files)
+
+	require.NoError(t, store.Save(filepath.Join(s.Settings.Home, "runs", "done", "2026-06-17T09-30-00-000Z-chatgpt-call.json"), []byte("{")))
+	known, err = s.recall(run)
+	require.NoError(t, err)
+	assert.Empty(t, known.Files)
+}
