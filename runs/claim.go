@@ -84,13 +84,19 @@ func (c *Claim) SetQueued(queued bool) {
 	_ = os.Chtimes(c.file.Path(), at, at)
 }
 
-// Save makes the run's state durable.
+// Save records the run's state.
 func (c *Claim) Save() error {
 	if c.finished() {
 		return nil
 	}
 	c.stamp()
 	return store.SaveJSON(c.store.openPath(c.RunID), c.Run)
+}
+
+// SaveBeforeSend is a Save that a power cut cannot undo, which would have the question sent again.
+func (c *Claim) SaveBeforeSend() error {
+	defer store.SyncDir(c.store.path("open"))
+	return c.Save()
 }
 
 // stamp brings the derived fields up to date, which voids the signature.

@@ -202,7 +202,7 @@ func (d *driver) press(ctx context.Context, held *lock.Held) error {
 	d.run.State, d.run.Sent, d.run.SentAt = runs.Sending, "unknown", time.Now().UTC()
 	d.run.Work.TabShowsRun = true
 	var pressed bool
-	if err = cmp.Or(d.run.Save(), ctx.Err()); err == nil {
+	if err = cmp.Or(d.run.SaveBeforeSend(), ctx.Err()); err == nil {
 		err = held.BeforeSend(ctx)
 	}
 	if err == nil {

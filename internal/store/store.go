@@ -37,6 +37,14 @@ func Save(path string, data []byte) error {
 	return nil
 }
 
+// SyncDir has the saves in a folder outlast a power cut, where that can be asked for: Windows and some file systems refuse.
+func SyncDir(dir string) {
+	if folder, err := os.Open(dir); err == nil {
+		_ = folder.Sync()
+		_ = folder.Close()
+	}
+}
+
 // WriteFailed is the fault for a file or folder that could not be written.
 func WriteFailed(path string, err error) *fault.Error {
 	return fault.Wrap(err, "store.write_failed", "cannot write "+path, "check the folder's permissions and the free disk space")
