@@ -48,10 +48,14 @@ type Profile struct {
 	homeID func() (string, error)
 }
 
-// NewProfile returns the lock for a home folder. It touches nothing yet.
-func NewProfile(home string) *Profile {
+// NewProfile returns the lock for a home folder. With a redisURL it also takes turns
+// with the other hosts that use that Redis. It touches nothing yet.
+func NewProfile(home, redisURL string) *Profile {
 	p := &Profile{dir: filepath.Join(home, "locks")}
 	p.homeID = sync.OnceValues(p.loadHomeID)
+	if redisURL != "" {
+		p.redis = serverAt(redisURL)
+	}
 	return p
 }
 

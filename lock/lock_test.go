@@ -8,7 +8,7 @@ import (
 )
 
 func TestOneHolderEvenWithinAProcess(t *testing.T) {
-	profile := NewProfile(t.TempDir())
+	profile := NewProfile(t.TempDir(), "")
 	first, _, err := profile.TryAcquire(t.Context(), Owner{RunID: "first"})
 	require.NoError(t, err)
 	second, holder, err := profile.TryAcquire(t.Context(), Owner{RunID: "second"})

@@ -37,15 +37,9 @@ var servers sync.Map
 
 var silenceClient = sync.OnceFunc(logging.Disable)
 
-// NewSharedProfile returns a home folder's lock that also takes turns with the other
-// hosts that use the Redis at url. An empty url means none. It connects to nothing yet.
-func NewSharedProfile(home, url string) *Profile {
-	profile := NewProfile(home)
-	if url != "" {
-		connect, _ := servers.LoadOrStore(url, sync.OnceValue(func() *server { return newServer(url) }))
-		profile.redis = connect.(func() *server)()
-	}
-	return profile
+func serverAt(url string) *server {
+	connect, _ := servers.LoadOrStore(url, sync.OnceValue(func() *server { return newServer(url) }))
+	return connect.(func() *server)()
 }
 
 func newServer(url string) *server {

@@ -19,7 +19,7 @@ import (
 func twoHosts(t *testing.T) (redis *redisbed.Server, here, there *Profile) {
 	t.Parallel()
 	redis = redisbed.Start(t)
-	return redis, NewSharedProfile(t.TempDir(), redis.URL), NewSharedProfile(t.TempDir(), redis.URL)
+	return redis, NewProfile(t.TempDir(), redis.URL), NewProfile(t.TempDir(), redis.URL)
 }
 
 func mustHold(t *testing.T, profile *Profile, run string) *Held {
@@ -139,7 +139,7 @@ func TestASendAfterAHiccupStillShowsItsPlace(t *testing.T) {
 
 func TestAWrongPasswordIsNamedButNotShown(t *testing.T) {
 	redis, _, _ := twoHosts(t)
-	profile := NewSharedProfile(t.TempDir(), strings.Replace(redis.URL, "@", "x@", 1))
+	profile := NewProfile(t.TempDir(), strings.Replace(redis.URL, "@", "x@", 1))
 	require.NoError(t, mustHold(t, profile, "alone").BeforeSend(t.Context()))
 	require.ErrorContains(t, profile.Outage(), "password")
 	assert.NotContains(t, profile.Outage().Error(), redis.Password)
@@ -150,7 +150,7 @@ func TestASilentRedisIsAskedOnce(t *testing.T) {
 	silent, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	defer func() { _ = silent.Close() }()
-	profile := NewSharedProfile(t.TempDir(), "redis://"+silent.Addr().String())
+	profile := NewProfile(t.TempDir(), "redis://"+silent.Addr().String())
 	held := mustHold(t, profile, "alone")
 	require.ErrorContains(t, profile.Outage(), "does not answer")
 	failedAt := profile.redis.failedAt

@@ -76,7 +76,7 @@ func manifests(claude, codex server) map[string]any {
 // Variables that name a prompt, a file to send or a room are left out: each tool call names its own.
 func forwardedVariables() []string {
 	names := []string{
-		"CHATGPT_PRO_HOME", "CHATGPT_PROJECT", "CHATGPT_REPO_ROOT",
+		"CHATGPT_PRO_HOME", "CHATGPT_REPO_ROOT",
 		// For the launcher.
 		"CHATGPT_PRO_BIN", "GOBIN", "GOPATH",
 		// For git to ignore the same files as in the user's terminal.

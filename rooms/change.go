@@ -78,8 +78,8 @@ func (s *Store) claim(room *Room) {
 	room.ProjectID, room.RepoRoot, room.ProjectDisplayName = s.project.ID, s.project.Root, s.project.DisplayName
 }
 
-// Verified notes that the site showed the room's thread at c. It never moves a room.
-func (s *Store) Verified(ctx context.Context, alias string, c Conversation, title string) (result Room, err error) {
+// MarkVerified notes that the site showed the room's thread at c. It never moves a room.
+func (s *Store) MarkVerified(ctx context.Context, alias string, c Conversation, title string) (result Room, err error) {
 	if c, err = ParseConversation(c.URL); err != nil {
 		return Room{}, err
 	}

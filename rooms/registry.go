@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/store"
 )
 
@@ -99,7 +98,7 @@ func (s *Store) load() (doc *document, exists bool, err error) {
 	return doc, exists, nil
 }
 
-// loadLegacy reads the registry that used to be kept in the working tree.
+// loadLegacy reads the registry that the Node tool keeps in the working tree.
 // One that came with a clone must not choose where prompts go.
 func (s *Store) loadLegacy(doc *document) error {
 	if !s.hasLegacy() {
@@ -131,7 +130,7 @@ func (s *Store) hasLegacy() bool {
 // update applies change under the project's lock, and saves the registry if it is new or differs.
 func (s *Store) update(ctx context.Context, change func(*document) error) (created bool, err error) {
 	if s.readOnly {
-		return false, fault.New("rooms.failed", "the rooms were opened only for reading", "open them with rooms.Open")
+		return false, errors.New("the rooms were opened only for reading")
 	}
 	if err := checkID(s.project.ID); err != nil {
 		return false, err

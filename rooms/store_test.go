@@ -159,14 +159,14 @@ func TestAHeldLockTimesOutAndAFreeOneSurvivesCancellation(t *testing.T) {
 
 func TestVerifiedRefreshesButNeverMoves(t *testing.T) {
 	s := newStore(t)
-	_, err := s.Verified(t.Context(), "main", thread("a"), "")
+	_, err := s.MarkVerified(t.Context(), "main", thread("a"), "")
 	assertCode(t, "session.not_found", err)
 	rebind(t, s, "main", "a")
-	_, err = s.Verified(t.Context(), "main", thread("b"), "")
+	_, err = s.MarkVerified(t.Context(), "main", thread("b"), "")
 	assertCode(t, "room.conversation_changed", err)
 
 	inProject := Conversation{ID: "a", URL: "https://chatgpt.com/g/g-p-1f/c/a"}
-	_, err = s.Verified(t.Context(), "main", inProject, "Design")
+	_, err = s.MarkVerified(t.Context(), "main", inProject, "Design")
 	require.NoError(t, err)
 	room := get(t, s, "main")
 	assert.Equal(t, []any{"Design", inProject.URL, inProject.URL, 1}, []any{room.Title, room.URL, room.Lineage[0].ConversationURL, room.Revision})
@@ -174,7 +174,7 @@ func TestVerifiedRefreshesButNeverMoves(t *testing.T) {
 
 	_, err = s.Reset(t.Context(), "main", "")
 	require.NoError(t, err)
-	_, err = s.Verified(t.Context(), "main", thread("a"), "")
+	_, err = s.MarkVerified(t.Context(), "main", thread("a"), "")
 	assertCode(t, "room.conversation_url_missing", err)
 }
 

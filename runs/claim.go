@@ -25,7 +25,7 @@ func (s *Store) Create(run *Run, prompt string) (*Claim, error) {
 		return nil, err
 	}
 	suffix := "-chatgpt-call"
-	if run.Kind == "read" {
+	if run.Kind == KindRead {
 		suffix = "-chatgpt-read-current"
 	}
 	run.SchemaVersion, run.Receipt.SchemaVersion, run.StartedAt = formatVersion, formatVersion, time.Now().UTC()

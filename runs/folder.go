@@ -82,7 +82,7 @@ func (c *Claim) render() (map[string]string, error) {
 	c.note("transcript", transcriptFile, []byte(files[transcriptFile]))
 	c.Artifacts["receipt"] = c.ReceiptPath()
 	c.ThreadEcho = ThreadEcho{Mode: "verbatim", TranscriptSHA256: c.ArtifactHashes["transcript"], ReceivedSHA256: c.ArtifactHashes["assistant"]}
-	if c.Kind != "read" {
+	if c.Kind != KindRead {
 		files[promptFile] = prompt
 		c.note("prompt", promptFile, []byte(prompt))
 		c.ThreadEcho.SentSHA256 = c.ArtifactHashes["prompt"]

@@ -1,7 +1,11 @@
 // Package runs keeps the record of each question: its state, receipt and transcript.
 package runs
 
-import "time"
+import (
+	"time"
+
+	"chatgpt-pro/internal/sign"
+)
 
 // State is how far a run has come.
 type State string
@@ -19,15 +23,28 @@ const (
 // Final reports whether the state can no longer change.
 func (s State) Final() bool { return s == Answered || s == Failed }
 
+// The kinds of run: a question, or a reading of the newest answer.
+const (
+	KindCall = "call"
+	KindRead = "read"
+)
+
+// Whether the question went out.
+const (
+	SentYes     = "yes"
+	SentNo      = "no"
+	SentUnknown = "unknown"
+)
+
 // Receipt is receipt.json, and what `call --json` prints.
 type Receipt struct {
 	SchemaVersion int    `json:"schemaVersion"`
 	OK            bool   `json:"ok"`
-	Kind          string `json:"kind"` // call or read
+	Kind          string `json:"kind"`
 	RunID         string `json:"runId"`
 	RunDir        string `json:"runDir"`
 	State         State  `json:"state"`
-	Sent          string `json:"sent"` // yes, no or unknown
+	Sent          string `json:"sent"`
 	// Origin is empty for an ordinary call.
 	Origin    string `json:"origin,omitempty"`
 	RequestID string `json:"requestId,omitempty"`
@@ -63,9 +80,12 @@ type Receipt struct {
 	ThreadEcho     ThreadEcho        `json:"threadEcho"`
 
 	// Manual is set while the question waits for a person to carry it over.
-	Manual    *Directions `json:"manual,omitempty"`
-	Signature *Signature  `json:"signature,omitempty"`
+	Manual    *Directions     `json:"manual,omitempty"`
+	Signature *sign.Signature `json:"signature,omitempty"`
 }
+
+// SentNothing reports whether the run has ended without its question going out.
+func (r *Receipt) SentNothing() bool { return r.State == Failed && r.Sent == SentNo }
 
 // ByHand is the origin of a run, and the method of an answer, that a person carried.
 const ByHand = "manual"

@@ -12,8 +12,8 @@ import (
 	"chatgpt-pro/internal/store"
 )
 
-// Request is a caller's own name for a question, held so that nobody else can begin a run for it.
-type Request struct {
+// HeldRequest is a caller's own name for a question, held so that nobody else can begin a run for it.
+type HeldRequest struct {
 	// Run is the latest run under that name, or nil.
 	Run *Run
 
@@ -27,12 +27,12 @@ type requestRecord struct {
 }
 
 // HoldRequest waits until it alone has a project's request id.
-func (s *Store) HoldRequest(ctx context.Context, projectID, id string) (*Request, error) {
+func (s *Store) HoldRequest(ctx context.Context, projectID, id string) (*HeldRequest, error) {
 	name := s.path("requests", store.Hash([]byte(projectID+"\x00"+id)))
 	if err := store.MkdirAll(s.path("requests")); err != nil {
 		return nil, err
 	}
-	request := &Request{path: name + ".json", file: flock.New(name + ".flock")}
+	request := &HeldRequest{path: name + ".json", file: flock.New(name + ".flock")}
 	if _, err := request.file.TryLockContext(ctx, 20*time.Millisecond); err != nil {
 		return nil, err
 	}
@@ -49,9 +49,9 @@ func (s *Store) HoldRequest(ctx context.Context, projectID, id string) (*Request
 }
 
 // Assign makes a run the request's own. It must come before that run sends.
-func (r *Request) Assign(runID string) error {
+func (r *HeldRequest) Assign(runID string) error {
 	return store.SaveJSON(r.path, requestRecord{formatVersion, runID})
 }
 
 // Release lets the next caller with that id look.
-func (r *Request) Release() { _ = r.file.Unlock() }
+func (r *HeldRequest) Release() { _ = r.file.Unlock() }

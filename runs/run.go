@@ -89,7 +89,7 @@ func (r *Receipt) Err() error {
 
 // SetAnswer records the answer's text.
 func (r *Receipt) SetAnswer(text string, partial bool) {
-	r.Response.Text, r.Response.Message, r.Response.Partial = text, Describe(text), partial && text != ""
+	r.Response.Text, r.Response.Message, r.Response.Partial = text, MessageOf(text), partial && text != ""
 	if !partial {
 		r.MessageAnchor.AssistantMessage = new(r.Response.Message)
 		r.MessageAnchor.ResponseBoundToSentPrompt = r.MessageAnchor.Token != ""
@@ -104,8 +104,8 @@ func (r *Receipt) AddStep(name string, began time.Time, ok bool) {
 	}
 }
 
-// Describe returns a text's hash and length.
-func Describe(content string) Message {
+// MessageOf returns a text's hash and length.
+func MessageOf(content string) Message {
 	return Message{TextSHA256: store.Hash([]byte(content)), CharCount: text.Length(content)}
 }
 

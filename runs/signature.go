@@ -8,16 +8,13 @@ import (
 
 const signedAs = "run-receipt"
 
-// Signature is a receipt's algorithm, key id and value.
-type Signature = sign.Signature
-
 func (s *Store) keyring() *sign.Keyring { return sign.NewKeyring(s.home) }
 
 // RotateKey makes a new key sign from now on, and returns its id. Earlier receipts still verify.
 func (s *Store) RotateKey() (string, error) { return s.keyring().Rotate() }
 
-// Sign readies a receipt for showing. One that is as it was published keeps its signature.
-func (s *Store) Sign(receipt *Receipt) {
+// ReadyToShow settles a receipt's OK and signs it. One that is as it was published keeps its signature.
+func (s *Store) ReadyToShow(receipt *Receipt) {
 	receipt.OK = receipt.OK && receipt.ErrorCode == ""
 	if data, err := json.Marshal(receipt); err == nil {
 		if _, err := s.keyring().Verify(signedAs, data); err == nil {

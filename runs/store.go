@@ -93,8 +93,8 @@ func (s *Store) ids(folders ...string) ([]string, error) {
 	return slices.Compact(ids), nil
 }
 
-// Open returns the runs that are not final, of every repository, in order of arrival.
-func (s *Store) Open() ([]*Run, error) {
+// OpenRuns returns the runs that are not final, of every repository, in order of arrival.
+func (s *Store) OpenRuns() ([]*Run, error) {
 	ids, err := s.ids("open")
 	var open []*Run
 	for _, id := range ids {

@@ -64,13 +64,13 @@ func (s *Store) VerifyRun(id string) (*Verification, error) {
 func (s *Store) verify(dir, name string) (*Verification, error) {
 	// Asked first: a run counts as done only after its last receipt is written.
 	done := exists(s.donePath(name))
-	result := &Verification{ReceiptPath: filepath.Join(dir, receiptFile), TranscriptPath: filepath.Join(dir, transcriptFile), Kind: "call"}
+	result := &Verification{ReceiptPath: filepath.Join(dir, receiptFile), TranscriptPath: filepath.Join(dir, transcriptFile), Kind: KindCall}
 	receipt, err := readReceipt(result.ReceiptPath)
 	if err != nil {
 		return nil, err
 	}
 	if result.ThreadEcho = receipt.ThreadEcho; receipt.ThreadEcho.SentSHA256 == "" {
-		result.Kind = "read"
+		result.Kind = KindRead
 	}
 	if err := verifyEcho(dir, result.Kind, receipt.ThreadEcho); err != nil {
 		return nil, err

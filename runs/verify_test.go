@@ -117,7 +117,7 @@ func TestRotationAndRestoringKeepReceiptsVerifiable(t *testing.T) {
 	assert.Equal(t, id, verified.KeyID)
 
 	claim.Warn("seen only by this process")
-	s.Sign(&claim.Receipt)
+	s.ReadyToShow(&claim.Receipt)
 	shown, _ := json.Marshal(claim.Receipt)
 	_, err = s.keyring().Verify(signedAs, shown)
 	assert.NoError(t, err)

@@ -147,7 +147,7 @@ func (a *app) printRun(service *consult.Service, run *runs.Run, failure error) e
 		return errors.Join(failure, a.writeReceipt(service, run))
 	case run.Manual != nil && failure == nil:
 		return a.write(directions(run))
-	case failure != nil && run.Kind == "call" && run.Sent == "no" && isTerminal(os.Stdout):
+	case failure != nil && run.Kind == runs.KindCall && run.Sent == runs.SentNo && isTerminal(os.Stdout):
 		// Scripts look for all three paths; a person would take the other two for an answer.
 		return errors.Join(failure, a.write("ChatGPT call receipt: "+run.ReceiptPath()+"\n"))
 	}
@@ -160,13 +160,13 @@ func (a *app) printRun(service *consult.Service, run *runs.Run, failure error) e
 }
 
 func (a *app) writeReceipt(service *consult.Service, run *runs.Run) error {
-	service.Runs.Sign(&run.Receipt)
+	service.Runs.ReadyToShow(&run.Receipt)
 	return a.writeJSON(run.Receipt)
 }
 
 // threadEcho is empty for a question that did not go out, which an echo would misreport.
 func threadEcho(service *consult.Service, run *runs.Run) (string, error) {
-	if !service.Settings.ThreadEcho || run.Kind == "call" && run.Sent != "yes" {
+	if !service.Settings.ThreadEcho || run.Kind == runs.KindCall && run.Sent != runs.SentYes {
 		return "", nil
 	}
 	prompt, err := service.Runs.Prompt(run.RunID)

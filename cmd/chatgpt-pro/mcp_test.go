@@ -49,7 +49,7 @@ func startMCP(t *testing.T, rig *testbed.Rig, args ...string) *mcpHost {
 	t.Helper()
 	t.Cleanup(func() {
 		// Cancelling ends a collector that a failed test left behind.
-		open, _ := runs.NewStore(rig.Home).Open()
+		open, _ := runs.NewStore(rig.Home).OpenRuns()
 		for _, run := range open {
 			rig.Run("runs", "cancel", run.RunID)
 		}

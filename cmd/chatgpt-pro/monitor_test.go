@@ -130,7 +130,7 @@ func TestMonitorPageLists(t *testing.T) {
 
 	page := openMonitor(rig, "")
 	page.MustElementR("#lock", "Lock free")
-	profile := lock.NewProfile(rig.Home)
+	profile := lock.NewProfile(rig.Home, "")
 	var held *lock.Held
 	rig.Until("the lock is ours", func() bool {
 		var err error

@@ -129,7 +129,7 @@ func TestLockIsNamedByStatusAndAwaitedByCalls(t *testing.T) {
 	assert.Equal(t, false, rig.Run("status").OK().Field("locks.browser.busy"))
 	assert.Equal(t, before, filesUnder(t, rig.Env["HOME"]), "status writes nothing")
 
-	held, _, err := lock.NewProfile(rig.Home).TryAcquire(context.Background(), lock.Owner{Operation: "call", RunID: "earlier"})
+	held, _, err := lock.NewProfile(rig.Home, "").TryAcquire(context.Background(), lock.Owner{Operation: "call", RunID: "earlier"})
 	require.NoError(t, err)
 	status := rig.Run("status")
 	assert.Equal(t, "earlier", status.Field("locks.browser.owner.runId"))

@@ -82,7 +82,7 @@ func killLoop(t *testing.T, seed uint64, rounds int) {
 }
 
 func pressing(store *runs.Store) bool {
-	open, _ := store.Open()
+	open, _ := store.OpenRuns()
 	return len(open) > 0 && open[0].State != runs.Prepared
 }
 

@@ -43,7 +43,7 @@ var validName = lazy.Regexp(`^[\pL\pN_]([\pL\pM\pN_.-]*[\pL\pM\pN_-])?$`)
 type Options struct {
 	Dir           string        // any folder of the repository
 	Name          string        // ends the bundle's id; "repo-context"
-	Gate          *secrets.Gate // one that allows no finding
+	Gate          *secrets.Gate // secrets.NewGate(), which allows no finding
 	MaxFileBytes  int64         // 120000, and never above 64 MiB
 	MaxTotalBytes int64         // 1500000, counting the files' sizes on disk
 	NoZip         bool

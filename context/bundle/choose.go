@@ -21,10 +21,10 @@ func (j *job) choose(ctx context.Context, spool io.Writer) error {
 	if err != nil {
 		return err
 	}
-	j.byteRoom.Store(j.MaxTotalBytes)
-	j.tokenRoom.Store(math.MaxInt64 / longestToken)
+	j.bytesLeft.Store(j.MaxTotalBytes)
+	j.tokensLeft.Store(math.MaxInt64 / longestToken)
 	if j.Budget > 0 {
-		j.tokenRoom.Store(int64(j.Budget - j.reserve()))
+		j.tokensLeft.Store(int64(j.Budget - j.reserve()))
 	}
 	admit := func(e *entry) error { return j.admit(spool, e) }
 	firstOther := 0
@@ -70,9 +70,9 @@ func (j *job) hopeless(e *entry) Reason {
 	_, given := j.Given[e.Path]
 	switch {
 	case given || e.tier == named || e.change != nil:
-	case e.Bytes > (j.tokenRoom.Load()-leastPerHeader)*longestToken:
+	case e.Bytes > (j.tokensLeft.Load()-leastPerHeader)*longestToken:
 		return overBudget
-	case e.Bytes > j.byteRoom.Load():
+	case e.Bytes > j.bytesLeft.Load():
 		return overTotal
 	}
 	return included
@@ -92,8 +92,8 @@ func (j *job) admit(spool io.Writer, e *entry) error {
 		}
 		return nil
 	}
-	j.byteRoom.Add(-e.cost)
-	j.tokenRoom.Add(-int64(e.Tokens))
+	j.bytesLeft.Add(-e.cost)
+	j.tokensLeft.Add(-int64(e.Tokens))
 	j.admitted = append(j.admitted, e)
 	e.spooled.offset = j.spoolBytes
 	for _, part := range parts {
@@ -115,9 +115,9 @@ func (j *job) verdict(e *entry) Reason {
 		return hopeless
 	case e.cost > j.MaxFileBytes:
 		return overFileLimit
-	case int64(e.Tokens) > j.tokenRoom.Load():
+	case int64(e.Tokens) > j.tokensLeft.Load():
 		return overBudget
-	case e.cost > j.byteRoom.Load():
+	case e.cost > j.bytesLeft.Load():
 		return overTotal
 	}
 	return e.Context.Reason

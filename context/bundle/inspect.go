@@ -45,7 +45,7 @@ func (in *inspector) inspect(file repo.File) (fs.FileInfo, Reason) {
 		return nil, symlink
 	case !info.Mode().IsRegular():
 		return nil, notRegular
-	case secrets.SecretPath(file.Path):
+	case secrets.IsSecretPath(file.Path):
 		return info, secretPath
 	}
 	return info, included

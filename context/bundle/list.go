@@ -38,11 +38,11 @@ type job struct {
 	unmatched      []string // a warning for each Exclude that matches nothing
 	secretContents map[[sha256.Size]byte]bool
 
-	// The rooms only fall, so what does not fit now never will.
-	byteRoom, tokenRoom atomic.Int64
-	admitted            []*entry // by worth
-	spoolBytes          int64
-	foldedTree          []byte // stands in for a tree that alone exceeds the budget
+	// These only fall, so what does not fit now never will.
+	bytesLeft, tokensLeft atomic.Int64
+	admitted              []*entry // by worth
+	spoolBytes            int64
+	foldedTree            []byte // stands in for a tree that alone exceeds the budget
 }
 
 // entry is a file, or its diff against a revision, on its way into the bundle.

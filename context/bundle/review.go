@@ -33,7 +33,7 @@ func (j *job) addDiffs(ctx context.Context) error {
 	}
 	var secretBlobs []string
 	for _, change := range changes {
-		wasSecret := secrets.SecretPath(change.OldPath)
+		wasSecret := secrets.IsSecretPath(change.OldPath)
 		if change.OldPath != "" {
 			j.oldPaths = append(j.oldPaths, change.OldPath)
 		}

@@ -141,7 +141,7 @@ func (j *job) staysOutAnyway(ctx context.Context, p pattern) bool {
 	ignored, _ := j.repo.IgnoredAmong(ctx, []string{name, inside, misspelt}) // a path that git cannot judge is reported
 	// A rule such as /* ignores every typo too, and so vouches only for what exists.
 	named := (ignored[name] || ignored[inside]) && !ignored[misspelt]
-	return named || p.literal != "" && ignored[name] || secrets.SecretPath(name) || isToolState(name+"/")
+	return named || p.literal != "" && ignored[name] || secrets.IsSecretPath(name) || isToolState(name+"/")
 }
 
 // refuseNamed is the fault for a named file that cannot go in.

@@ -162,7 +162,7 @@ func Blocked(findings []Finding) error {
 // ScanPath reports a file that is named like a store of credentials, whatever it holds.
 func (g *Gate) ScanPath(slashPath string) []Finding {
 	const rule = "secret-path"
-	if !SecretPath(slashPath) {
+	if !IsSecretPath(slashPath) {
 		return nil
 	}
 	finding := Finding{File: slashPath, Line: 1, Rule: rule, Fingerprint: (&fingerprints{}).of(rule, []byte(slashPath))}

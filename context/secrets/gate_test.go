@@ -149,16 +149,16 @@ func TestSecretPath(t *testing.T) {
 	for _, path := range strings.Fields(`.env app/.ENV.local .envrc prod.env .env.bak .ssh/config a/.AWS/x id_ed25519 tls/Server.KEY
 		key.pem. serviceAccountKey.json app-firebase-adminsdk-1.json prod.tfvars a.tfstate.backup secrets.yaml secrets.prod.yml
 		config/credentials.json .npmrc .ssh/key.example`) {
-		assert.True(t, SecretPath(path), path)
+		assert.True(t, IsSecretPath(path), path)
 	}
 	for _, path := range strings.Fields(`secrets.ts context/secrets/gate.go credentials.py .env.example .env.local.sample secrets.example.yaml
 		terraform.tfvars.example id_rsa.pub keyboard.go environment.yml service_account.go docs/secrets.md node_modules/a.js .dockerignore`) {
-		assert.False(t, SecretPath(path), path)
+		assert.False(t, IsSecretPath(path), path)
 	}
 }
 
 func TestRulesVersionCoversTheWholeEngine(t *testing.T) {
-	assert.Len(t, RulesVersion(), 16)
+	assert.Len(t, rulesVersion(), 16)
 	names, err := filepath.Glob("*.go")
 	require.NoError(t, err)
 	for _, name := range names {

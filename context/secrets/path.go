@@ -23,9 +23,9 @@ var (
 	templateEndings = []string{".example", ".sample", ".template", ".tmpl", ".dist"}
 )
 
-// SecretPath reports whether a slash-separated path, or a folder on it, is
+// IsSecretPath reports whether a slash-separated path, or a folder on it, is
 // named like a store of credentials. Source files and templates are not.
-func SecretPath(slashPath string) bool {
+func IsSecretPath(slashPath string) bool {
 	for segment := range strings.SplitSeq(strings.ToLower(slashPath), "/") {
 		// Windows opens "key.pem." and "key.pem " as key.pem.
 		if secretName(strings.TrimRight(segment, ". ")) {

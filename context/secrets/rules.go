@@ -135,6 +135,7 @@ func (a *allowlist) excuses(text []byte, match, value span) bool {
 //go:embed adapt.go assigned.go automaton.go charset.go detect.go encoding.go extra.go fingerprint.go gate.go judge.go manifest.go password.go privatekey.go rules.go span.go trace.go version.go
 var engineSource embed.FS
 
+// rulesVersion changes whenever the rules or the engine do.
 var rulesVersion = sync.OnceValue(func() string {
 	hash := sha256.New()
 	hash.Write([]byte(gitleaks.DefaultConfig))
@@ -145,6 +146,3 @@ var rulesVersion = sync.OnceValue(func() string {
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:8])
 })
-
-// RulesVersion changes whenever the rules or the engine do. It is for cache keys.
-func RulesVersion() string { return rulesVersion() }

@@ -8,5 +8,5 @@ import (
 
 // Version is the same for gates that judge every text alike, traces apart. It is for cache keys.
 func (g *Gate) Version() string {
-	return RulesVersion() + " " + strings.Join(slices.Sorted(maps.Keys(g.allowed)), " ")
+	return rulesVersion() + " " + strings.Join(slices.Sorted(maps.Keys(g.allowed)), " ")
 }

@@ -49,7 +49,7 @@ func (d *driver) attachDuplicate(ctx context.Context, file *runs.File, data []by
 	}
 	for _, run := range earlier {
 		same := slices.IndexFunc(run.Upload.Files, func(other runs.File) bool { return other.SHA256 == file.SHA256 && other.Skipped == "" })
-		if same >= 0 && run.Sent == "yes" && run.Work.ConversationID != "" && run.Work.ConversationID == d.run.Work.ConversationID {
+		if same >= 0 && run.Sent == runs.SentYes && run.Work.ConversationID != "" && run.Work.ConversationID == d.run.Work.ConversationID {
 			file.Skipped = "this conversation already has it as " + run.Upload.Files[same].Name
 			d.warn(file.Name + " was not attached again: " + file.Skipped)
 			return nil

@@ -59,7 +59,7 @@ func (s *Service) repeatKey(request Request, repeats Repeats) string {
 
 // answersRepeat reports whether a finished run's caller can still be waiting for it, and has not gone on to other things.
 func (s *Service) answersRepeat(run *runs.Run) (bool, error) {
-	if sentNothing(run) || run.ErrorCode == "run.cancelled" || time.Since(run.CompletedAt) >= repeatWindow {
+	if run.SentNothing() || run.ErrorCode == "run.cancelled" || time.Since(run.CompletedAt) >= repeatWindow {
 		return false, nil
 	}
 	if run.Room.Alias == "" || run.Room.ThreadMode == Fresh {
@@ -70,7 +70,7 @@ func (s *Service) answersRepeat(run *runs.Run) (bool, error) {
 		return false, err
 	}
 	later, _, err := s.Runs.Survey(runs.Filter{ProjectID: run.Project.ID, Alias: run.Room.Alias, Since: run.CompletedAt})
-	return !slices.ContainsFunc(later, func(other *runs.Run) bool { return !sentNothing(other) && other.Room.ThreadMode != Fresh }), err
+	return !slices.ContainsFunc(later, func(other *runs.Run) bool { return !other.SentNothing() && other.Room.ThreadMode != Fresh }), err
 }
 
 // Delivered notes that the caller has a finished run's outcome, so that the same words are a new question.

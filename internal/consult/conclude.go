@@ -31,7 +31,7 @@ func (d *driver) conclude(ctx context.Context, outcome error) error {
 		outcome = nil
 	}
 	d.settle(outcome)
-	if outcome != nil && d.page != nil && (d.run.Sent == "yes" || d.run.Kind == "read") {
+	if outcome != nil && d.page != nil && (d.run.Sent == runs.SentYes || d.run.Kind == runs.KindRead) {
 		if partial, err := d.page.Partial(ctx, d.anchor()); err == nil && partial != "" {
 			d.run.SetAnswer(partial, true)
 		}
@@ -66,8 +66,8 @@ func (d *driver) settle(outcome error) {
 	failure.Msg, d.remedy = d.redact(failure.Msg), failure.Next
 	switch {
 	case run.State == runs.Prepared || errors.Is(outcome, errNotSent):
-		run.State, run.Sent = runs.Failed, "no"
-	case errors.Is(outcome, chatgpt.ErrTurnOver), errors.Is(outcome, errCancelled), run.Kind == "read" && run.MessageAnchor.TurnID == "":
+		run.State, run.Sent = runs.Failed, runs.SentNo
+	case errors.Is(outcome, chatgpt.ErrTurnOver), errors.Is(outcome, errCancelled), run.Kind == runs.KindRead && run.MessageAnchor.TurnID == "":
 		run.State = runs.Failed
 	case fault.Is(&failure, "run.interrupted", "browser.disconnected"):
 		failure.Next = collectLater(run.RunID)
@@ -76,7 +76,7 @@ func (d *driver) settle(outcome error) {
 		stillWorking := stopsEveryone(outcome) || fault.Is(outcome, "chatgpt.throttled") || fault.Is(outcome, "chatgpt.response_timeout") && !d.adopted
 		run.Work.Idle = !stillWorking
 	}
-	if run.SetError(&failure); (run.Sent != "no" || run.Kind == "read") && run.Room.ConversationURL != "" {
+	if run.SetError(&failure); (run.Sent != runs.SentNo || run.Kind == runs.KindRead) && run.Room.ConversationURL != "" {
 		run.Error += "; the conversation is " + run.Room.ConversationURL
 	}
 }
@@ -139,7 +139,7 @@ func (d *driver) releaseTab(ctx context.Context, forPerson bool) {
 		}
 	default:
 		// A run that sent nothing has just put the picker back, or cleared the composer.
-		if d.page != nil && d.run.Sent == "no" && d.run.Kind != "read" {
+		if d.page != nil && d.run.Sent == runs.SentNo && d.run.Kind != runs.KindRead {
 			d.page.Tab.AwaitSaves(ctx)
 		}
 		_ = d.closeTab(ctx)

@@ -67,7 +67,7 @@ func (d *driver) resume(ctx context.Context) error {
 		return d.conclude(ctx, cancelled())
 	case d.run.State == runs.Prepared && !d.run.AwaitsSender():
 		return d.conclude(ctx, notSent("the process that began this run ended before it sent anything"))
-	case d.run.Origin == "manual":
+	case d.run.Origin == runs.ByHand:
 		d.run.SetError(fault.New("run.manual_pending", "this run is being carried by hand", "paste its answer into: chatgpt-pro runs complete "+d.run.RunID))
 		return d.run.Err()
 	}

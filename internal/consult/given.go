@@ -58,7 +58,7 @@ func (s *Service) recall(run *runs.Run) (given, error) {
 	}
 	grown := 0
 	for _, other := range earlier {
-		if other.StartedAt.Before(known.FullAt) || other.Work.ConversationID != run.Work.ConversationID || other.Sent == "no" && other.Kind == "call" {
+		if other.StartedAt.Before(known.FullAt) || other.Work.ConversationID != run.Work.ConversationID || other.Sent == runs.SentNo && other.Kind == runs.KindCall {
 			continue
 		}
 		grown += len(other.Response.Text)
@@ -106,7 +106,7 @@ func (d *driver) closeGiven() {
 	}
 	d.dropPending()
 	unseen := len(d.attachedNames()) > 0 && !run.Upload.OK
-	if run.Sent != "no" && (run.State == runs.Failed || unseen) {
+	if run.Sent != runs.SentNo && (run.State == runs.Failed || unseen) {
 		d.forgetGiven()
 	}
 }

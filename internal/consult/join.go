@@ -32,7 +32,7 @@ func (s *Service) begin(ctx context.Context, request Request) (claim *runs.Claim
 			return false, fault.New("run.request_id_conflict", fmt.Sprintf("the request id %q belongs to run %s, which asks something else", request.RequestID, run.RunID),
 				"give each question its own --request-id")
 		}
-		return !sentNothing(run), nil
+		return !run.SentNothing(), nil
 	})
 }
 
@@ -64,8 +64,6 @@ func (s *Service) beginOnce(ctx context.Context, request Request, key string, st
 	return claim, "", nil
 }
 
-func sentNothing(run *runs.Run) bool { return run.State == runs.Failed && run.Sent == "no" }
-
 // Call asks one question. The run is nil only when the request was refused before
 // anything was recorded; otherwise its receipt holds the error too.
 func (s *Service) Call(ctx context.Context, request Request, patience Patience) (*runs.Run, error) {
@@ -80,7 +78,7 @@ func (s *Service) Call(ctx context.Context, request Request, patience Patience) 
 		}
 		s.say("this request is already run %s; joining it", earlier)
 		run, err := s.join(ctx, earlier, patience, time.Now().Add(s.Settings.Timeout))
-		if run == nil || !sentNothing(run) || fault.Is(err, "run.cancelled") || ctx.Err() != nil {
+		if run == nil || !run.SentNothing() || fault.Is(err, "run.cancelled") || ctx.Err() != nil {
 			return run, err
 		}
 	}

@@ -32,7 +32,7 @@ func (s *Service) Manual(ctx context.Context, request Request) (*runs.Run, error
 	if claim.Manual, err = s.directions(claim.Run); err != nil {
 		return nil, err
 	}
-	claim.State, claim.Sent = runs.Unknown, "unknown"
+	claim.State, claim.Sent = runs.Unknown, runs.SentUnknown
 	claim.NextAction = "send it by hand, then give the answer to: chatgpt-pro runs complete " + claim.RunID
 	if claim.Work.ConversationID == "" {
 		claim.NextAction += " --conversation-url URL"
@@ -155,8 +155,8 @@ func acceptPasted(run *runs.Run, answer string) {
 	run.SetError(nil)
 	run.State, run.Origin, run.Manual = runs.Answered, cmp.Or(run.Origin, runs.ByHand), nil
 	run.MessageAnchor.ResponseBoundToSentPrompt = false
-	if run.Kind == "call" {
-		run.Sent = "yes"
+	if run.Kind == runs.KindCall {
+		run.Sent = runs.SentYes
 	}
 	run.Warn("the answer was pasted by hand; nothing confirms which question, level or model it came from")
 	run.AddStep("complete", time.Now(), true)

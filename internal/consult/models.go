@@ -25,8 +25,8 @@ type Models struct {
 
 func (s *Service) modelsPath() string { return filepath.Join(s.Settings.Home, "state", "models.json") }
 
-// CachedModels returns the last reading by any host, or nil if there is none.
-func (s *Service) CachedModels(ctx context.Context) (*Models, error) {
+// cachedModels returns the last reading by any host, or nil if there is none.
+func (s *Service) cachedModels(ctx context.Context) (*Models, error) {
 	var cached, shared Models
 	if err := store.LoadJSON(s.modelsPath(), 1, &cached); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -69,7 +69,7 @@ func (s *Service) readPicker(ctx context.Context, page *chatgpt.Page) (*Models, 
 	if data, err := json.Marshal(models); err == nil {
 		s.lock.Cache(ctx, "models", data, s.Settings.ModelCacheTTL)
 	}
-	if _, err := s.CachedModels(ctx); fault.Is(err, "store.newer_version") {
+	if _, err := s.cachedModels(ctx); fault.Is(err, "store.newer_version") {
 		return models, nil
 	}
 	return models, store.SaveJSON(s.modelsPath(), models)

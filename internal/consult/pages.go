@@ -54,7 +54,7 @@ func (s *Service) Conversations(ctx context.Context) ([]OpenConversation, error)
 			}
 		}
 	}
-	open, err := s.Runs.Open()
+	open, err := s.Runs.OpenRuns()
 	for i := range found {
 		found[i].Generating = slices.ContainsFunc(open, found[i].awaits)
 	}

@@ -69,7 +69,7 @@ func (s *Service) keepPlace(ctx context.Context, id string) {
 
 // releasePlace tells other hosts that the run needs no place, or that nobody is following it any more.
 func (d *driver) releasePlace(ctx context.Context) {
-	if d.run.Kind != "call" {
+	if d.run.Kind != runs.KindCall {
 		return
 	}
 	if generating(d.run.Run) {
@@ -77,7 +77,7 @@ func (d *driver) releasePlace(ctx context.Context) {
 	} else {
 		d.lock.Free(ctx, placeOf(d.run.Run))
 	}
-	if warning := d.outageWarning(); warning != "" && d.run.Sent != "no" && !slices.Contains(d.run.Warnings, warning) {
+	if warning := d.outageWarning(); warning != "" && d.run.Sent != runs.SentNo && !slices.Contains(d.run.Warnings, warning) {
 		d.warn(warning)
 	}
 }

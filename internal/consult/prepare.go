@@ -58,7 +58,7 @@ func (s *Service) compose(ctx context.Context, request Request) (*runs.Run, *par
 	if err != nil {
 		return nil, nil, err
 	}
-	run := s.newRun("call", store.Project())
+	run := s.newRun(runs.KindCall, store.Project())
 	if err := s.aim(ctx, store, request, run); err != nil {
 		return nil, nil, err
 	}
@@ -79,7 +79,7 @@ func (s *Service) compose(ctx context.Context, request Request) (*runs.Run, *par
 	if err := p.checkFileCount(); err != nil {
 		return nil, nil, err
 	}
-	message := runs.Describe(p.message())
+	message := runs.MessageOf(p.message())
 	run.Origin, run.Warnings, run.Desired = request.Origin, p.warnings, s.desired(request)
 	run.Input = runs.Input{PromptSHA256: message.TextSHA256, PromptCharCount: message.CharCount, Delivery: "typed"}
 	run.Work.OnlyAfterTurn = request.OnlyAfterTurn
@@ -99,7 +99,7 @@ func (s *Service) checkBrowserSettings() error {
 
 func (s *Service) newRun(kind string, project rooms.Project) *runs.Run {
 	return &runs.Run{Receipt: runs.Receipt{
-		Kind: kind, State: runs.Prepared, Sent: "no", ResponseTimeoutMs: s.Settings.Timeout.Milliseconds(),
+		Kind: kind, State: runs.Prepared, Sent: runs.SentNo, ResponseTimeoutMs: s.Settings.Timeout.Milliseconds(),
 		Project: runs.Project{ID: project.ID, Root: s.Root, DisplayName: project.DisplayName},
 		Upload:  runs.Upload{Files: []runs.File{}}, Steps: []runs.Step{},
 	}}

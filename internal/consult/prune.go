@@ -29,7 +29,7 @@ func (s *Service) Prune(age time.Duration, all, dryRun bool) (Pruned, error) {
 	if err != nil {
 		return pruned, err
 	}
-	open, err := s.Runs.Open()
+	open, err := s.Runs.OpenRuns()
 	if err != nil {
 		return pruned, err
 	}

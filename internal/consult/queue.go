@@ -36,7 +36,7 @@ type obstacle struct {
 
 // generating reports whether a run holds a place. One that nobody could read to its end stops counting in time.
 func generating(run *runs.Run) bool {
-	return run.Kind == "call" && (run.State == runs.Sending || run.State == runs.Sent) && !run.Work.Idle && time.Since(run.SentAt) < longestAnswer(run)
+	return run.Kind == runs.KindCall && (run.State == runs.Sending || run.State == runs.Sent) && !run.Work.Idle && time.Since(run.SentAt) < longestAnswer(run)
 }
 
 func longestAnswer(run *runs.Run) time.Duration {
@@ -80,7 +80,7 @@ func placeObstacle(run *runs.Run, live, waitingAhead []*runs.Run, maxLive int) *
 func (d *driver) obstacle(ctx context.Context) (*obstacle, error) {
 	// The runs are read before the room, and a run binds its room before it saves its
 	// address: so a room that is being bound is never taken for free and unbound.
-	open, err := d.Runs.Open()
+	open, err := d.Runs.OpenRuns()
 	if err != nil {
 		return nil, err
 	}

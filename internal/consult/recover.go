@@ -87,7 +87,7 @@ func (d *driver) confirmSend(ctx context.Context) error {
 }
 
 func (d *driver) provedUnsent(why *fault.Error) error {
-	d.run.Sent, why.Err = "no", errNotSent
+	d.run.Sent, why.Err = runs.SentNo, errNotSent
 	return why
 }
 
@@ -119,7 +119,7 @@ func (d *driver) search(ctx context.Context, sight lastSight) error {
 		d.typed = true
 		return d.provedUnsent(cmp.Or(sight.refusal, notSent("the prompt never reached ChatGPT")))
 	}
-	d.run.State, d.run.Sent = runs.Unknown, "unknown"
+	d.run.State, d.run.Sent = runs.Unknown, runs.SentUnknown
 	why := "Send may have been pressed, but the prompt is nowhere to be seen"
 	if sight.declined() {
 		return sight.refusal

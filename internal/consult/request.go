@@ -148,7 +148,7 @@ func (s *Service) openConversation(ctx context.Context, id string) (string, erro
 			return "", err
 		}
 	}
-	open, err := s.Runs.Open()
+	open, err := s.Runs.OpenRuns()
 	if err != nil {
 		return "", err
 	}

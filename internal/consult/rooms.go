@@ -48,7 +48,7 @@ func (s *Service) RepairRoom(ctx context.Context, alias string, patience Patienc
 	if err != nil {
 		return rooms.Room{}, err
 	}
-	return store.Verified(ctx, alias, conversation, title)
+	return store.MarkVerified(ctx, alias, conversation, title)
 }
 
 func boundConversation(store *rooms.Store, alias string) (rooms.Conversation, error) {

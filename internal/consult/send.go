@@ -78,7 +78,7 @@ func (d *driver) sendInTurn(ctx context.Context) error {
 		err = d.step("send", func() error { return d.press(ctx, held) })
 	}
 	// Both are done inside the lock: the next sender must find no draft of ours, and must find the cooldown.
-	if err != nil && d.run.Sent == "no" {
+	if err != nil && d.run.Sent == runs.SentNo {
 		d.withdraw(ctx)
 	}
 	return d.noteThrottle(ctx, err)
@@ -199,7 +199,7 @@ func (d *driver) press(ctx context.Context, held *lock.Held) error {
 			d.run.Work.OtherChats = append(d.run.Work.OtherChats, chat.ID)
 		}
 	}
-	d.run.State, d.run.Sent, d.run.SentAt = runs.Sending, "unknown", time.Now().UTC()
+	d.run.State, d.run.Sent, d.run.SentAt = runs.Sending, runs.SentUnknown, time.Now().UTC()
 	d.run.Work.TabShowsRun = true
 	var pressed bool
 	if err = cmp.Or(d.run.SaveBeforeSend(), ctx.Err()); err == nil {
@@ -210,7 +210,7 @@ func (d *driver) press(ctx context.Context, held *lock.Held) error {
 		pressed, err = d.page.Send(context.WithoutCancel(ctx), message)
 	}
 	if !pressed {
-		d.run.State, d.run.Sent, d.run.SentAt = runs.Prepared, "no", time.Time{}
+		d.run.State, d.run.Sent, d.run.SentAt = runs.Prepared, runs.SentNo, time.Time{}
 	}
 	if err != nil {
 		return err
@@ -240,7 +240,7 @@ func (s *Service) noteThrottle(ctx context.Context, err error) error {
 }
 
 func (d *driver) markSent(ctx context.Context, turn *chatgpt.Turn) error {
-	d.run.State, d.run.Sent, d.run.MessageAnchor.TurnID = runs.Sent, "yes", turn.ID
+	d.run.State, d.run.Sent, d.run.MessageAnchor.TurnID = runs.Sent, runs.SentYes, turn.ID
 	d.run.Work.PromptTaken = true
 	d.run.MessageAnchor.SentUserMessage = &runs.Message{TextSHA256: d.run.Input.PromptSHA256, CharCount: d.run.Input.PromptCharCount}
 	d.say("sent%s; waiting for the answer", atLevel(d.run.Actual))

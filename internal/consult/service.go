@@ -61,7 +61,7 @@ func New(settings *config.Settings, root string) *Service {
 		Settings: settings, Root: root, Runs: runs.NewStore(settings.Home),
 		Gate: secrets.NewGate(settings.AllowSecrets...), Progress: func(string) {},
 		Rooms: func() (*rooms.Store, error) { return rooms.Open(settings.Home, root) },
-		lock:  lock.NewSharedProfile(settings.Home, settings.RedisURL),
+		lock:  lock.NewProfile(settings.Home, settings.RedisURL),
 		site:  sync.OnceValues(func() (*chatgpt.Site, error) { return chatgpt.LoadSite(settings.Home) }),
 	}
 }

@@ -88,7 +88,7 @@ func (s *Service) Status(ctx context.Context, alias string) (*Status, error) {
 	if status.Locks.Browser, err = s.LockStatus(ctx); err != nil {
 		return nil, err
 	}
-	open, err := s.Runs.Open()
+	open, err := s.Runs.OpenRuns()
 	if err != nil {
 		return nil, err
 	}
@@ -103,6 +103,6 @@ func (s *Service) Status(ctx context.Context, alias string) (*Status, error) {
 	if collect != nil {
 		status.NextAction = "collect the open question: chatgpt-pro wait " + collect.RunID
 	}
-	status.ModelCache, err = s.CachedModels(ctx)
+	status.ModelCache, err = s.cachedModels(ctx)
 	return status, err
 }

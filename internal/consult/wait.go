@@ -80,7 +80,7 @@ func (s *Service) ListRuns(alias string, all bool, limit int) ([]runs.Brief, err
 
 // openRuns returns the repository's open runs, or only a room's.
 func (s *Service) openRuns(projectID, alias string) ([]*runs.Run, error) {
-	open, err := s.Runs.Open()
+	open, err := s.Runs.OpenRuns()
 	return slices.DeleteFunc(open, func(run *runs.Run) bool {
 		return run.Project.ID != projectID || alias != "" && run.Room.Alias != alias
 	}), err
@@ -140,7 +140,7 @@ func (s *Service) Read(ctx context.Context, alias string) (*runs.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	run := s.newRun("read", store.Project())
+	run := s.newRun(runs.KindRead, store.Project())
 	run.State, run.SentAt, run.Work.ConversationID = runs.Sent, time.Now().UTC(), conversation.ID
 	run.Room = runs.Room{Alias: alias, ThreadMode: Continue, AliasBound: alias != "", ConversationURL: conversation.URL}
 	claim, err := s.Runs.Create(run, "")

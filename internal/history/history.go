@@ -124,7 +124,7 @@ func New(thread Thread, last int, loadAll bool) *Export {
 }
 
 func (m Message) described(ordinal int) Message {
-	exact, normalized := runs.Describe(m.Text), runs.Describe(strings.Join(strings.Fields(m.Text), " "))
+	exact, normalized := runs.MessageOf(m.Text), runs.MessageOf(strings.Join(strings.Fields(m.Text), " "))
 	m.Ordinal, m.TextSHA256, m.CharCount = ordinal, exact.TextSHA256, exact.CharCount
 	m.NormalizedTextSHA256, m.NormalizedCharCount, m.DOMFingerprint = normalized.TextSHA256, normalized.CharCount, m.Role+":"+m.TurnID
 	return m

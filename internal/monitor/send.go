@@ -71,7 +71,7 @@ func await(ctx context.Context, service *consult.Service, id string, limit, retr
 	if run == nil {
 		return outcome{}, failure
 	}
-	service.Runs.Sign(&run.Receipt)
+	service.Runs.ReadyToShow(&run.Receipt)
 	result := outcome{OK: failure == nil, RunID: id, State: run.State, Receipt: run.Receipt}
 	if failure != nil {
 		coded := fault.From(failure)

@@ -23,7 +23,7 @@ func (s *supervisor) overtaken(ctx context.Context, verdict *decision) (reason s
 	case now.exchange() != verdict.Exchange || slices.ContainsFunc(open, func(run *runs.Run) bool { return run.Origin != origin }):
 		return personWrote, nil
 	case !now.finished() || now.answer() != verdict.Answer || verdict.Token != "":
-		return moved, nil
+		return threadChanged, nil
 	}
 	prompt, _ := now.prompt()
 	s.newestTurn = prompt.TurnID
@@ -55,7 +55,7 @@ func (s *supervisor) reply(ctx context.Context, verdict *decision) error {
 
 // count records a reply that may have been sent.
 func (s *supervisor) count(verdict *decision, run *runs.Run) error {
-	if run == nil || run.State == runs.Prepared || run.State == runs.Failed && run.Sent == "no" || verdict.Token != "" {
+	if run == nil || run.State == runs.Prepared || run.SentNothing() || verdict.Token != "" {
 		return nil
 	}
 	verdict.Token, s.LastRunID = run.MessageAnchor.Token, run.RunID
@@ -77,7 +77,7 @@ func (s *supervisor) recoverReply(ctx context.Context) error {
 	held.Release()
 	if run != nil && !run.State.Final() {
 		// Whether it left is settled by collecting it; if it did not, the decision is acted on anew.
-		if run, err = s.service.Wait(ctx, run.RunID); run != nil && run.State == runs.Failed && run.Sent == "no" {
+		if run, err = s.service.Wait(ctx, run.RunID); run != nil && run.SentNothing() {
 			return nil
 		}
 	}

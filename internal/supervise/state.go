@@ -20,14 +20,14 @@ const formatVersion = 1
 
 // The values of State.StopReason.
 const (
-	skipped      = "skipped"
-	limitReached = "limit_reached"
-	personWrote  = "person_wrote"
-	moved        = "thread_changed"
-	unreadable   = "verdict_unreadable"
-	blocked      = "blocked"
-	stopped      = "stopped"
-	interrupted  = "interrupted"
+	skipped       = "skipped"
+	limitReached  = "limit_reached"
+	personWrote   = "person_wrote"
+	threadChanged = "thread_changed"
+	unreadable    = "verdict_unreadable"
+	blocked       = "blocked"
+	stopped       = "stopped"
+	interrupted   = "interrupted"
 )
 
 // State is a room's supervisor as anyone may see it.

@@ -83,12 +83,14 @@ func clip(text string, most int) string {
 	return string(letters[:most/3]) + "\n[...]\n" + string(letters[len(letters)-most*2/3:])
 }
 
-func inThread(run *runs.Run) bool { return run.Kind == "call" && run.Room.ThreadMode != consult.Fresh }
+func inThread(run *runs.Run) bool {
+	return run.Kind == runs.KindCall && run.Room.ThreadMode != consult.Fresh
+}
 
 // lastAsked returns the room's newest question that reached the site, or nil.
 func (s *supervisor) lastAsked() (*runs.Run, error) {
 	recent, _, err := s.service.Runs.Survey(runs.Filter{ProjectID: s.ProjectID, Alias: s.Alias, Limit: 20})
-	if index := slices.IndexFunc(recent, func(run *runs.Run) bool { return inThread(run) && run.Sent == "yes" }); index >= 0 {
+	if index := slices.IndexFunc(recent, func(run *runs.Run) bool { return inThread(run) && run.Sent == runs.SentYes }); index >= 0 {
 		return recent[index], err
 	}
 	return nil, err
@@ -96,10 +98,10 @@ func (s *supervisor) lastAsked() (*runs.Run, error) {
 
 // openCalls returns the room's questions that are queued or being answered.
 func (s *supervisor) openCalls() ([]*runs.Run, error) {
-	open, err := s.service.Runs.Open()
+	open, err := s.service.Runs.OpenRuns()
 	return slices.DeleteFunc(open, func(run *runs.Run) bool {
 		return run.Project.ID != s.ProjectID || run.Room.Alias != s.Alias || !inThread(run) ||
-			run.State == runs.Unknown || run.Work.Idle || run.Origin == "manual"
+			run.State == runs.Unknown || run.Work.Idle || run.Origin == runs.ByHand
 	}), err
 }
 

@@ -97,7 +97,7 @@ func (s *supervisor) awaitAnswer(ctx context.Context, current *thread) (reason s
 		return "", err
 	}
 	if !current.finished() {
-		return moved, nil
+		return threadChanged, nil
 	}
 	return s.step(ctx, current)
 }

@@ -15,7 +15,7 @@ import (
 // The reasons why bytes are not text.
 var (
 	ErrBinary  = errors.New("it holds NUL bytes, so it is binary or UTF-16 without a byte order mark")
-	ErrNotUTF8 = errors.New("it is neither UTF-8 nor UTF-16 with a byte order mark")
+	errNotUTF8 = errors.New("it is neither UTF-8 nor UTF-16 with a byte order mark")
 )
 
 // Decode returns raw as UTF-8, honouring and dropping a byte order mark.
@@ -25,7 +25,7 @@ func Decode(raw []byte) ([]byte, error) {
 	case bytes.IndexByte(decoded, 0) >= 0:
 		return nil, ErrBinary
 	case err != nil || !utf8.Valid(decoded):
-		return nil, ErrNotUTF8
+		return nil, errNotUTF8
 	}
 	return decoded, nil
 }

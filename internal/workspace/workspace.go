@@ -79,7 +79,7 @@ func Hidden(slashPath string) bool {
 			return true
 		}
 	}
-	return secrets.SecretPath(plain)
+	return secrets.IsSecretPath(plain)
 }
 
 // Resolve checks a client's path, which need not exist, and returns it clean and with links followed.
