@@ -10,6 +10,8 @@ import (
 
 	"github.com/bsm/redislock"
 	"github.com/redis/go-redis/v9"
+
+	"chatgpt-pro/internal/clock"
 )
 
 const (
@@ -52,14 +54,9 @@ func (p *Profile) obtain(ctx context.Context, key, token, metadata string) *leas
 }
 
 func (l *lease) keepAlive(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
+	for clock.Sleep(ctx, leaseTTL/5) == nil {
+		if errors.Is(l.refresh(ctx), redislock.ErrNotObtained) {
 			return
-		case <-time.After(leaseTTL / 5):
-			if errors.Is(l.refresh(ctx), redislock.ErrNotObtained) {
-				return
-			}
 		}
 	}
 }

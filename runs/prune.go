@@ -44,8 +44,10 @@ func (s *Store) remove(run Brief, requests []string) (removed bool, err error) {
 		return false, err
 	}
 	held := flock.New(s.lockPath(id))
-	if locked, err := held.TryLock(); err != nil || !locked {
-		return false, err
+	if locked, err := held.TryLock(); err != nil {
+		return false, store.WriteFailed(held.Path(), err)
+	} else if !locked {
+		return false, nil
 	}
 	defer func() {
 		// Windows removes no file that is open.
@@ -89,11 +91,11 @@ func (s *Store) requestsByRun() map[string][]string {
 // forgetRequest removes a request's entry unless it is in use or has another run by now. Its empty
 // lock file stays: without it, two callers could each lock a file of that name, and both send.
 func forgetRequest(path, runID string) (forgotten bool, err error) {
-	held := flock.New(strings.TrimSuffix(path, ".json") + ".flock")
-	if locked, err := held.TryLock(); err != nil || !locked {
+	release, err := store.TryHold(strings.TrimSuffix(path, ".json"))
+	if release == nil {
 		return false, err
 	}
-	defer func() { _ = held.Unlock() }()
+	defer release()
 	var record requestRecord
 	if store.LoadJSON(path, formatVersion, &record) == nil && record.RunID == runID {
 		err = store.Remove(path)

@@ -61,6 +61,7 @@ type Receipt struct {
 	TotalMs           int64     `json:"totalMs"`
 	ResponseTimeoutMs int64     `json:"responseTimeoutMs"`
 
+	// Project and Room stay just before Input: whereaboutsOf cuts them out of the saved bytes.
 	Project       Project       `json:"project"`
 	Room          Room          `json:"room"`
 	Input         Input         `json:"input"`

@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/store"
@@ -17,8 +14,8 @@ type HeldRequest struct {
 	// Run is the latest run under that name, or nil.
 	Run *Run
 
-	path string
-	file *flock.Flock
+	path    string
+	release func()
 }
 
 type requestRecord struct {
@@ -29,15 +26,17 @@ type requestRecord struct {
 // HoldRequest waits until it alone has a project's request id.
 func (s *Store) HoldRequest(ctx context.Context, projectID, id string) (*HeldRequest, error) {
 	name := s.path("requests", store.Hash([]byte(projectID+"\x00"+id)))
-	if err := store.MkdirAll(s.path("requests")); err != nil {
+	// Hold would take a free lock for a caller who has given up.
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	request := &HeldRequest{path: name + ".json", file: flock.New(name + ".flock")}
-	if _, err := request.file.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+	release, err := store.Hold(ctx, name)
+	if err != nil {
 		return nil, err
 	}
+	request := &HeldRequest{path: name + ".json", release: release}
 	var record requestRecord
-	err := store.LoadJSON(request.path, formatVersion, &record)
+	err = store.LoadJSON(request.path, formatVersion, &record)
 	if err == nil {
 		request.Run, err = s.Load(record.RunID)
 	}
@@ -54,4 +53,4 @@ func (r *HeldRequest) Assign(runID string) error {
 }
 
 // Release lets the next caller with that id look.
-func (r *HeldRequest) Release() { _ = r.file.Unlock() }
+func (r *HeldRequest) Release() { r.release() }

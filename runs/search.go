@@ -3,7 +3,7 @@ package runs
 import (
 	"bytes"
 	"encoding/json"
-	"strings"
+	"fmt"
 
 	"chatgpt-pro/internal/words"
 )
@@ -26,12 +26,11 @@ func (s *Store) Search(text string, filter Filter) (found []*Match, skipped []er
 		if filter.excludes(record) {
 			return nil, nil
 		}
-		prompt, err := s.Prompt(id)
+		prompt, err := s.Question(id)
 		if err != nil {
 			return nil, err
 		}
-		prompt = withoutMarker(prompt)
-		if isCurrent(record) && !query.Without([]byte(prompt)).MayBeInJSON(record) && json.Valid(record) {
+		if bytes.HasPrefix(record, currentOpening) && !query.Without([]byte(prompt)).MayBeInJSON(record) && json.Valid(record) {
 			return nil, nil
 		}
 		run, err := s.Load(id)
@@ -45,15 +44,5 @@ func (s *Store) Search(text string, filter Filter) (found []*Match, skipped []er
 	})
 }
 
-// isCurrent reports whether a record opens as this release writes one.
-func isCurrent(record []byte) bool {
-	return bytes.HasPrefix(record, []byte("{\n  \"schemaVersion\": 1,"))
-}
-
-// withoutMarker drops the line that opens every prompt, whose words would match them all.
-func withoutMarker(prompt string) string {
-	if first, rest, _ := strings.Cut(prompt, "\n"); strings.HasPrefix(first, "[chatgpt-pro run ") && strings.HasSuffix(first, "]") {
-		return rest
-	}
-	return prompt
-}
+// currentOpening is how this release begins a record.
+var currentOpening = fmt.Appendf(nil, "{\n  \"schemaVersion\": %d,", formatVersion)

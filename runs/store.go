@@ -118,6 +118,15 @@ func (s *Store) Prompt(id string) (string, error) {
 	return string(prompt), nil
 }
 
+// Question is Prompt without the marker, the line that opens every one.
+func (s *Store) Question(id string) (string, error) {
+	prompt, err := s.Prompt(id)
+	if first, rest, _ := strings.Cut(prompt, "\n"); strings.HasPrefix(first, "[chatgpt-pro run ") && strings.HasSuffix(first, "]") {
+		return rest, nil
+	}
+	return prompt, err
+}
+
 // Queued reports whether a run's process has lately said that it is waiting its turn.
 // One that is suspended stops saying so, and so holds nobody up.
 func (s *Store) Queued(id string) bool {

@@ -14,7 +14,7 @@ import (
 
 // layers run from the bottom up. An entry covers its subpackages, and may import only itself and the layers before it.
 var layers = [][]string{
-	{"internal/fault", "internal/lazy", "internal/text", "internal/version", "internal/words", "internal/diff", "internal/process", "internal/notify", "context/tokens"},
+	{"internal/fault", "internal/clock", "internal/lazy", "internal/text", "internal/version", "internal/words", "internal/diff", "internal/process", "internal/notify", "context/tokens"},
 	{"internal/store", "context/secrets", "skills"},
 	{"internal/config", "internal/sign", "internal/repo", "internal/chrome", "internal/httpguard", "internal/mcptool", "lock"},
 	{"rooms", "runs", "context/bundle"},

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"os"
 
 	"chatgpt-pro/internal/consult"
 	"chatgpt-pro/internal/fault"
@@ -33,19 +32,9 @@ func (f NotifyFlags) announce(a *app, service *consult.Service, run *runs.Run, f
 	case run.State == runs.Answered:
 		err = notify.Send(a.ctx, "ChatGPT answered in "+where, "chatgpt-pro runs show "+run.RunID)
 	default:
-		err = a.waitInBackground(service, run.RunID)
+		err = service.StartCollector(run.RunID, "--notify", "--timeout="+service.Settings.Timeout.String())
 	}
 	if err != nil {
 		a.progress("warning: no desktop notification: " + err.Error())
 	}
-}
-
-func (a *app) waitInBackground(service *consult.Service, id string) error {
-	discard, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = discard.Close() }()
-	args := []string{"wait", id, "--notify", "--directory=" + absolute(a.dir()), "--timeout=" + service.Settings.Timeout.String()}
-	return service.SpawnSelf(args, discard)
 }

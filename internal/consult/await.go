@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"chatgpt-pro/internal/clock"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/process"
 	"chatgpt-pro/runs"
@@ -44,7 +45,7 @@ func (s *Service) Await(ctx context.Context, id string, retry time.Duration) (*r
 			told = stage
 			s.Progress(stage)
 		}
-		if sleep(ctx, min(25*time.Millisecond+time.Since(began)/50, 500*time.Millisecond)) != nil {
+		if clock.Sleep(ctx, min(25*time.Millisecond+time.Since(began)/50, 500*time.Millisecond)) != nil {
 			if stillBlocked := Blocked(run) && w.unattended; !stillBlocked && !run.State.Final() {
 				run.SetError(nil)
 			}
@@ -146,7 +147,7 @@ func (w *watch) keepCollected(run *runs.Run) error {
 	err := errors.New("it keeps ending without a result")
 	if w.collectors < mostCollectors {
 		w.collectors, w.startedAt, w.attemptsThen = w.collectors+1, time.Now(), run.Work.Attempts
-		err = w.startCollector(run.RunID)
+		err = w.StartCollector(run.RunID)
 	}
 	if err != nil {
 		return fault.Wrap(err, "run.collector_failed", "cannot run the background process for run "+run.RunID,
@@ -155,14 +156,15 @@ func (w *watch) keepCollected(run *runs.Run) error {
 	return nil
 }
 
-func (s *Service) startCollector(id string) error {
+// StartCollector leaves a `wait` for the run, with those flags, going in the background.
+func (s *Service) StartCollector(id string, flags ...string) error {
 	// All that a collector has to say is in the run's record.
 	nowhere, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = nowhere.Close() }()
-	return s.SpawnSelf([]string{"wait", id, "--directory=" + s.Root}, nowhere)
+	return s.SpawnSelf(append([]string{"wait", id, "--directory=" + s.Root}, flags...), nowhere)
 }
 
 // SpawnSelf runs a command of this program that outlives the caller, on the same browser.

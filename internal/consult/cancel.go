@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"chatgpt-pro/internal/clock"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/runs"
 )
@@ -49,7 +50,7 @@ func (s *Service) cancelOpen(ctx context.Context, id string) (*runs.Run, error) 
 			}
 			return claim.Run, nil
 		}
-		if err := sleep(ctx, 100*time.Millisecond); err != nil {
+		if err := clock.Sleep(ctx, 100*time.Millisecond); err != nil {
 			return nil, err
 		}
 	}
@@ -61,7 +62,7 @@ func (d *driver) cancellable(ctx context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	id := d.run.RunID
 	go func() {
-		for sleep(ctx, 500*time.Millisecond) == nil {
+		for clock.Sleep(ctx, 500*time.Millisecond) == nil {
 			if d.Runs.CancelAsked(id) {
 				cancel(cancelled())
 			}

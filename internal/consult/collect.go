@@ -10,6 +10,7 @@ import (
 
 	"chatgpt-pro/internal/chatgpt"
 	"chatgpt-pro/internal/chrome"
+	"chatgpt-pro/internal/clock"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/runs"
 )
@@ -80,7 +81,7 @@ func (d *driver) pursue(ctx context.Context, giveUp func(chatgpt.View) bool) err
 			d.disconnect()
 			// Until the address is known, the tab is the best evidence that there is.
 			d.distrustTab = d.run.State == runs.Sent && d.run.Work.ConversationID != "" || failures > 0
-			if err := sleep(ctx, time.Duration(failures)*time.Second); err != nil {
+			if err := clock.Sleep(ctx, time.Duration(failures)*time.Second); err != nil {
 				return err
 			}
 		default:

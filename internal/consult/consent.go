@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -62,9 +61,5 @@ func (s *Service) ForgetConsent() error {
 	if err != nil || rooms.Project().ID == "" {
 		return err
 	}
-	path := s.consentPath(rooms.Project().ID)
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return store.WriteFailed(path, err)
-	}
-	return nil
+	return store.Remove(s.consentPath(rooms.Project().ID))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"chatgpt-pro/internal/clock"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/rooms"
 	"chatgpt-pro/runs"
@@ -142,7 +143,7 @@ func (s *Service) claimSoon(ctx context.Context, id string) (*runs.Claim, error)
 		if claim, err := s.Runs.TryClaim(id); claim != nil || err != nil {
 			return claim, err
 		}
-		if err := sleep(ctx, 50*time.Millisecond); err != nil {
+		if err := clock.Sleep(ctx, 50*time.Millisecond); err != nil {
 			return nil, err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"chatgpt-pro/internal/chatgpt"
+	"chatgpt-pro/internal/clock"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/lock"
 	"chatgpt-pro/rooms"
@@ -60,7 +61,7 @@ func (d *driver) sharedObstacle(ctx context.Context, live, ahead []*runs.Run) (*
 
 // keepPlace renews a run's shared place until ctx ends. It reads the saved record, as the driver's own is changing.
 func (s *Service) keepPlace(ctx context.Context, id string) {
-	for s.lock.Shared() && sleep(ctx, time.Second) == nil {
+	for s.lock.Shared() && clock.Sleep(ctx, time.Second) == nil {
 		if run, err := s.Runs.Load(id); err == nil && generating(run) {
 			s.lock.Renew(ctx, placeOf(run), true)
 		}

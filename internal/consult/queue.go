@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"chatgpt-pro/internal/clock"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/lock"
 	"chatgpt-pro/runs"
@@ -201,7 +202,7 @@ func (s *Service) queue(ctx context.Context, patience Patience, try func(context
 		if !found.until.IsZero() {
 			pause = min(time.Until(found.until), time.Second, limit-time.Since(began))
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := clock.Sleep(ctx, pause); err != nil {
 			return nil, err
 		}
 	}
@@ -209,13 +210,4 @@ func (s *Service) queue(ctx context.Context, patience Patience, try func(context
 
 func (o *obstacle) err(code, preface, next string) error {
 	return &fault.Error{Code: code, Msg: preface + o.reason, Next: next, Details: o.details}
-}
-
-func sleep(ctx context.Context, length time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(length):
-		return nil
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"chatgpt-pro/internal/chatgpt"
+	"chatgpt-pro/internal/clock"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/rooms"
 	"chatgpt-pro/runs"
@@ -95,7 +96,7 @@ func (d *driver) provedUnsent(why *fault.Error) error {
 // "Not sent" needs evidence: without any the run is unknown.
 func (d *driver) search(ctx context.Context, sight lastSight) error {
 	d.say("looking for the prompt on the site")
-	if err := cmp.Or(sleep(ctx, time.Until(d.run.SentAt.Add(arrivalTime))), d.newTab(ctx)); err != nil {
+	if err := cmp.Or(clock.Sleep(ctx, time.Until(d.run.SentAt.Add(arrivalTime))), d.newTab(ctx)); err != nil {
 		return err
 	}
 	var view chatgpt.View

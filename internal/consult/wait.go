@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"chatgpt-pro/internal/clock"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/rooms"
 	"chatgpt-pro/runs"
@@ -37,7 +38,7 @@ func (s *Service) join(ctx context.Context, id string, patience Patience, deadli
 		if !told {
 			s.say("another process is following run %s; waiting for it", id)
 		}
-		if err = sleep(ctx, 200*time.Millisecond); err == nil && time.Now().After(deadline) {
+		if err = clock.Sleep(ctx, 200*time.Millisecond); err == nil && time.Now().After(deadline) {
 			err = timedOut(s.Settings.Timeout)
 		}
 		if err != nil {

@@ -46,9 +46,9 @@ func Running(ctx context.Context, home string) (Address, bool) {
 	var saved advertised
 	brief, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	token, err := httpguard.SavedToken(brief, filepath.Join(home, "monitor-token.json"))
+	token, err := httpguard.SavedToken(brief, tokenPath(home))
 	if err != nil || store.LoadJSON(path, 1, &saved) != nil {
 		return Address{}, false
 	}
-	return Address{saved.URL, token, saved.URL + "/#token=" + token}, true
+	return newAddress(saved.URL, token), true
 }

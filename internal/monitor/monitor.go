@@ -30,6 +30,10 @@ type Address struct {
 	Page string `json:"page"`
 }
 
+func newAddress(url, token string) Address { return Address{url, token, url + "/#token=" + token} }
+
+func tokenPath(home string) string { return filepath.Join(home, "monitor-token.json") }
+
 // RunPage returns the address of one run's page.
 func (a Address) RunPage(id string) string { return a.Page + "&run=" + id }
 
@@ -47,15 +51,14 @@ func Listen(ctx context.Context, own *consult.Service, address string) (*Server,
 	if err != nil {
 		return nil, err
 	}
-	token, err := httpguard.SavedToken(ctx, filepath.Join(own.Settings.Home, "monitor-token.json"))
+	token, err := httpguard.SavedToken(ctx, tokenPath(own.Settings.Home))
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
 	// A request is told of a login page and of progress; the terminal is not.
 	own = new(*own)
 	own.Attended, own.Progress = false, func(string) {}
-	url := "http://" + listener.Addr().String()
-	return &Server{Address{url, token, url + "/#token=" + token}, own, listener}, nil
+	return &Server{newAddress("http://"+listener.Addr().String(), token), own, listener}, nil
 }
 
 // Serve serves until ctx ends.

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"chatgpt-pro/internal/clock"
 	"chatgpt-pro/internal/consult"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/runs"
@@ -30,10 +31,8 @@ func (s *Server) CollectOrphans(ctx context.Context) {
 				}
 			}()
 		}
-		select {
-		case <-ctx.Done():
+		if clock.Sleep(ctx, 2*time.Second) != nil {
 			return
-		case <-time.After(2 * time.Second):
 		}
 	}
 }

@@ -31,8 +31,7 @@ type runLine struct {
 
 // prompt returns what a run asked, less the line that marks it. One that cannot be read is shown as empty.
 func (s *Server) prompt(run *runs.Run) string {
-	message, _ := s.own.Runs.Prompt(run.RunID)
-	_, prompt, _ := strings.Cut(message, "\n")
+	prompt, _ := s.own.Runs.Question(run.RunID)
 	return prompt
 }
 

@@ -10,22 +10,31 @@ import (
 
 // Locked runs work while no other holder, in any process, has path. The lock is a file beside it, which is never removed.
 func Locked(ctx context.Context, path string, work func() error) error {
-	if err := MkdirAll(filepath.Dir(path)); err != nil {
+	release, err := Hold(ctx, path)
+	if err != nil {
 		return err
+	}
+	defer release()
+	return work()
+}
+
+// Hold waits for the lock of Locked, and returns its release.
+func Hold(ctx context.Context, path string) (release func(), err error) {
+	if err := MkdirAll(filepath.Dir(path)); err != nil {
+		return nil, err
 	}
 	held := flock.New(path + ".flock")
 	// A free lock is taken even after Ctrl-C, so that what has already happened is still recorded.
 	locked, err := held.TryLock()
 	if err == nil && !locked {
 		if locked, err = held.TryLockContext(ctx, 10*time.Millisecond); !locked && ctx.Err() != nil {
-			return ctx.Err()
+			return nil, ctx.Err()
 		}
 	}
 	if err != nil {
-		return WriteFailed(held.Path(), err)
+		return nil, WriteFailed(held.Path(), err)
 	}
-	defer func() { _ = held.Unlock() }()
-	return work()
+	return func() { _ = held.Unlock() }, nil
 }
 
 // TryHold takes the same lock as Locked and returns its release, or nil while another holder has it.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"chatgpt-pro/internal/clock"
 	"chatgpt-pro/internal/consult"
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/store"
@@ -93,10 +94,8 @@ func (f files) until(ctx context.Context, holds func(State) bool) (State, error)
 		if err != nil || holds(state) {
 			return state, err
 		}
-		select {
-		case <-ctx.Done():
+		if clock.Sleep(ctx, poll) != nil {
 			return state, ctx.Err()
-		case <-time.After(poll):
 		}
 	}
 }
