@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"time"
 
 	"chatgpt-pro/context/secrets"
 	"chatgpt-pro/internal/fault"
@@ -62,24 +61,4 @@ func (s *Service) beginOnce(ctx context.Context, request Request, key string, st
 		return nil, "", err
 	}
 	return claim, "", nil
-}
-
-// Call asks one question. The run is nil only when the request was refused before
-// anything was recorded; otherwise its receipt holds the error too.
-func (s *Service) Call(ctx context.Context, request Request, patience Patience) (*runs.Run, error) {
-	for {
-		claim, earlier, err := s.begin(ctx, request)
-		if err != nil {
-			return nil, err
-		}
-		if claim != nil {
-			defer claim.Release()
-			return claim.Run, s.drive(claim, patience).sendAndCollect(ctx)
-		}
-		s.say("this request is already run %s; joining it", earlier)
-		run, err := s.join(ctx, earlier, patience, time.Now().Add(s.Settings.Timeout))
-		if run == nil || !run.SentNothing() || fault.Is(err, "run.cancelled") || ctx.Err() != nil {
-			return run, err
-		}
-	}
 }
