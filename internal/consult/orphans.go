@@ -27,7 +27,7 @@ type adoptions struct {
 
 func (s *Service) newAdoptions(ctx context.Context) *adoptions {
 	quiet := *s
-	quiet.Progress, quiet.Attended, quiet.OnRun = func(string) {}, false, nil
+	quiet.Progress, quiet.Attended, quiet.OnRun, quiet.onWait = func(string) {}, false, nil, nil
 	a := &adoptions{service: &quiet}
 	a.ctx, a.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
 	return a

@@ -168,10 +168,10 @@ func (s *Service) queue(ctx context.Context, patience Patience, try func(context
 	adoptions := s.newAdoptions(ctx)
 	defer adoptions.stop()
 	told := map[string]bool{}
-	tell := func(kind, what string) {
+	tell := func(say func(string), what string) {
 		if what != "" && !told[what] {
 			told[what] = true
-			s.say("%s: %s", kind, what)
+			say(what)
 		}
 	}
 	for {
@@ -182,7 +182,7 @@ func (s *Service) queue(ctx context.Context, patience Patience, try func(context
 			}
 			return nil, missing
 		}
-		tell("warning", s.outageWarning())
+		tell(func(warning string) { s.say("warning: %s", warning) }, s.outageWarning())
 		if held != nil || err != nil {
 			return held, err
 		}
@@ -196,7 +196,7 @@ func (s *Service) queue(ctx context.Context, patience Patience, try func(context
 		case waited > limit:
 			return nil, found.err("lock.timeout", fmt.Sprintf("gave up after %s: ", limit), "chatgpt-pro status shows what is running; --lock-timeout-ms waits longer")
 		}
-		tell("waiting", found.reason)
+		tell(s.sayWaiting, found.reason)
 		// Other processes raise no event when they finish, so this one looks, less often as time passes.
 		pause := min(30*time.Millisecond+time.Since(began)/20, 500*time.Millisecond)
 		if !found.until.IsZero() {

@@ -44,7 +44,7 @@ func (d *driver) awaitIdle(ctx context.Context, deadline time.Time) error {
 	if d.patience.NoWait {
 		return busy
 	}
-	d.say("waiting: ChatGPT is still answering an earlier message in this conversation")
+	d.sayWaiting("ChatGPT is still answering an earlier message in this conversation")
 	if idle, err := d.page.AwaitIdle(ctx, time.Until(deadline)); err != nil || idle {
 		return err
 	}

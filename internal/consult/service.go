@@ -38,8 +38,10 @@ type Service struct {
 	// ChromeFlags are added when the browser is started.
 	ChromeFlags []string
 
-	lock *lock.Profile
-	site func() (*chatgpt.Site, error)
+	// onWait, if set, is told each reason for which a send has to wait.
+	onWait func(reason string)
+	lock   *lock.Profile
+	site   func() (*chatgpt.Site, error)
 }
 
 // Open returns the service for the repository that holds dir. It writes nothing.
@@ -99,6 +101,13 @@ func (s *Service) openBrowser(ctx context.Context) (*chrome.Browser, error) {
 }
 
 func (s *Service) say(format string, args ...any) { s.Progress(fmt.Sprintf(format, args...)) }
+
+func (s *Service) sayWaiting(reason string) {
+	if s.onWait != nil {
+		s.onWait(reason)
+	}
+	s.say("waiting: %s", reason)
+}
 
 // redact is for what we record of the page and the browser, which can repeat anything.
 func (s *Service) redact(text string) string { return s.Gate.RedactString(text) }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strings"
 	"time"
 
 	"chatgpt-pro/internal/store"
@@ -94,14 +93,11 @@ func (d *driver) sendSubmitted(ctx context.Context) error {
 	if err != nil {
 		return d.conclude(ctx, err)
 	}
-	say := d.Progress
-	service.Progress = func(line string) {
-		if reason, queued := strings.CutPrefix(line, "waiting: "); queued {
-			d.run.Work.Background.Waiting = reason
-			// The save that matters comes before Send, and reports its own failure.
-			_ = d.run.Save()
-		}
-		say(line)
+	service.Progress = d.Progress
+	service.onWait = func(reason string) {
+		d.run.Work.Background.Waiting = reason
+		// The save that matters comes before Send, and reports its own failure.
+		_ = d.run.Save()
 	}
 	// The time for the answer begins when the question is sent.
 	d.Service, d.deadline = service, time.Time{}
