@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"chatgpt-pro/internal/lazy"
-
 	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/proto"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 const (

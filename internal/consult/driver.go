@@ -2,6 +2,7 @@ package consult
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"chatgpt-pro/internal/chatgpt"
@@ -100,7 +101,7 @@ func (d *driver) anchor() chatgpt.Anchor {
 func (d *driver) step(name string, work func() error) error {
 	began := time.Now()
 	err := work()
-	d.run.AddStep(name, began, err == nil)
+	d.run.AddStep(name, began, err == nil || errors.Is(err, errDetached))
 	return err
 }
 

@@ -4,11 +4,11 @@ import (
 	"html"
 	"strings"
 
-	"chatgpt-pro/internal/lazy"
-
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 var inlineCode = lazy.Regexp("`([^`\n]+)`")

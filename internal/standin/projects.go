@@ -4,9 +4,9 @@ import (
 	"strings"
 	"time"
 
-	"chatgpt-pro/internal/lazy"
-
 	"github.com/google/uuid"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 var (

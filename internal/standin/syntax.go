@@ -5,14 +5,14 @@ import (
 	"strconv"
 	"strings"
 
-	"chatgpt-pro/internal/lazy"
-
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 // markdownParser reads GitHub's Markdown, with the site's math and citation directives.

@@ -3,8 +3,6 @@ package markdown
 import (
 	"strings"
 
-	"chatgpt-pro/internal/lazy"
-
 	"github.com/JohannesKaufmann/dom"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
@@ -12,6 +10,8 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/strikethrough"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"golang.org/x/net/html"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 // The converter squeezes blank lines, writes < and > as entities and has two

@@ -5,13 +5,13 @@ import (
 	"sort"
 	"strings"
 
-	"chatgpt-pro/internal/lazy"
-
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	east "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 const citationPattern = `:{1,2}chatgpt-content-reference\{[^{}\n]*\}|(?:&#8203;)?:contentReference\[oaicite:\d+\]\{index=\d+\}|\x{e200}(?:file)?cite\x{e202}[^\x{e200}\x{e201}\n]*\x{e201}`

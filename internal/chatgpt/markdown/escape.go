@@ -7,13 +7,13 @@ import (
 	"strings"
 	"unicode"
 
-	"chatgpt-pro/internal/lazy"
-
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 const (

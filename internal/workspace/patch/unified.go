@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"chatgpt-pro/internal/lazy"
-
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	"chatgpt-pro/internal/lazy"
 )
 
 var (
