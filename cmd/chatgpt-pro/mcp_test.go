@@ -265,5 +265,5 @@ func TestMCPRefusesBeforeAnythingIsRecorded(t *testing.T) {
 	withContext := toolArgs{"prompt": "q", "include": []string{"main.go"}, "room": nil}
 	assert.Contains(t, host.call("ask_chatgpt", withContext).fails("repo_context.upload_confirmation_required").field("next"), "confirm_repo_context_upload: true")
 	assert.Contains(t, rig.Read(host.call("preview_context", withContext).ok().field("context_file")), "package main")
-	assert.JSONEq(t, `{"runs": []}`, host.call("list_runs", nil).ok().text)
+	assert.JSONEq(t, `{"runs": [], "more": false}`, host.call("list_runs", nil).ok().text)
 }

@@ -74,7 +74,7 @@ func testTools(t *testing.T, open opener) {
 	}
 	assert.False(t, v.MustHas(`.page.current [data-conversation-role=assistant]`), "the turn looks empty")
 	v.MustNavigate(*v.MustElement("[data-mcp-app-frame] iframe").MustAttribute("src"))
-	v.MustElement("[role=progressbar]")
+	v.MustElementR("p", "^Researching")
 	v.Site.Release()
 	assert.Equal(t, "The report", v.MustElement("main p").MustText())
 }
