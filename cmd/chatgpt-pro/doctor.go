@@ -48,8 +48,7 @@ func (c *doctorCmd) Run(a *app) error {
 		}
 		byStatus := map[string][]string{}
 		for _, landmark := range report.Landmarks {
-			status := string(landmark.Status)
-			byStatus[status] = append(byStatus[status], landmark.Name+map[bool]string{true: " (a call needs it)"}[landmark.Blocking])
+			byStatus[landmark.Status] = append(byStatus[landmark.Status], landmark.Name+map[bool]string{true: " (a call needs it)"}[landmark.Blocking])
 		}
 		for _, status := range slices.Sorted(maps.Keys(byStatus)) {
 			for names := range slices.Chunk(byStatus[status], 5) {

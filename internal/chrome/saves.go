@@ -2,6 +2,7 @@ package chrome
 
 import (
 	"context"
+	"net/http"
 	"time"
 )
 
@@ -31,7 +32,7 @@ func (l *logs) writes() (answered, unanswered int) {
 	defer l.mutex.Unlock()
 	for _, entry := range l.network {
 		switch {
-		case entry.Method == "GET":
+		case entry.Method == http.MethodGet:
 		case entry.Status != 0 || entry.Error != "":
 			answered++
 		default:
