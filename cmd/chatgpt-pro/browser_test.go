@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -136,4 +137,18 @@ func TestPlainLoginThenAHeadedCallInTheBackground(t *testing.T) {
 	require.NoError(t, tab.Eval(ctx, 0, &untouched, `() => window.untouched === true && location.pathname === '/'`))
 	assert.True(t, untouched)
 	rig.UntilTabs(1)
+}
+
+func TestGivingUpOnANewTabLeavesNone(t *testing.T) {
+	t.Parallel()
+	rig := testbed.New(t, standin.Options{})
+	browser := rig.Browser()
+	for patience := time.Millisecond; patience < 100*time.Millisecond; patience *= 3 {
+		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		if tab, err := browser.NewTab(ctx, "brief"); err == nil {
+			require.NoError(t, tab.Close(t.Context()))
+		}
+		cancel()
+	}
+	rig.UntilTabs(0)
 }

@@ -37,11 +37,21 @@ func BlankURL(label string) string { return idleURL + "#chatgpt-pro-" + label }
 
 // NewTab opens a blank tab in the background.
 func (b *Browser) NewTab(ctx context.Context, label string) (*Tab, error) {
-	id, err := b.create(ctx, BlankURL(label))
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	// Chrome makes the tab even if the caller gives up meanwhile, and only its reply says which to close.
+	regardless := context.WithoutCancel(ctx)
+	id, err := b.create(regardless, BlankURL(label))
 	if err != nil {
 		return nil, err
 	}
-	return b.AttachTab(ctx, id)
+	tab, err := b.AttachTab(ctx, id)
+	if err != nil {
+		_ = b.CloseTab(regardless, id)
+		return nil, err
+	}
+	return tab, nil
 }
 
 func (b *Browser) create(ctx context.Context, url string) (id string, err error) {

@@ -13,6 +13,8 @@ import (
 	"chatgpt-pro/runs"
 )
 
+const tidyingTime = 10 * time.Second
+
 // conclude records how far the run came, writes its folder and tidies the browser.
 func (d *driver) conclude(ctx context.Context, outcome error) error {
 	defer d.disconnect()
@@ -25,7 +27,7 @@ func (d *driver) conclude(ctx context.Context, outcome error) error {
 		}
 	}
 	// The record is owed even after Ctrl-C.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyingTime)
 	defer cancel()
 	if errors.Is(outcome, errDetached) {
 		outcome = nil
@@ -124,6 +126,9 @@ func needsPerson(err error) bool { return fault.Is(err, "auth.login_required", "
 
 // releaseTab closes the run's tab, if the browser is still there to be asked.
 func (d *driver) releaseTab(ctx context.Context, forPerson bool) {
+	// A slow screenshot must not use up the time for this.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyingTime)
+	defer cancel()
 	if d.browser == nil {
 		if d.browser, _ = chrome.Attach(ctx, d.ChromeOptions()); d.browser == nil {
 			return

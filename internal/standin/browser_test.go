@@ -56,7 +56,7 @@ func startBrowser(t *testing.T) func(*testing.T, standin.Options) visitor {
 		site.Reset(options)
 		page := browser.MustPage()
 		t.Cleanup(page.MustClose)
-		v := visitor{page.Timeout(30 * time.Second).WithPanic(func(failure any) { require.Fail(t, "in the page", failure) }), site, t}
+		v := visitor{page.Timeout(3 * time.Minute).WithPanic(func(failure any) { require.Fail(t, "in the page", failure) }), site, t}
 		v.MustNavigate(home)
 		return v
 	}

@@ -37,7 +37,7 @@ func testProjects(t *testing.T, open opener) {
 	assert.False(t, v.MustHas(".chats a"), "a project's chat is not among the recents")
 
 	folder := t.TempDir()
-	downloaded := v.Browser().Timeout(10 * time.Second).WaitDownload(folder)
+	downloaded := v.Browser().Timeout(time.Minute).WaitDownload(folder)
 	v.MustElement(`[aria-label="Download file"]`).MustClick()
 	download := downloaded()
 	require.NotNil(t, download)

@@ -13,6 +13,7 @@ function snapshotCodeReader(content, { is, inside, find, valueOf, textsOf, textO
   /** @typedef {{tag: string, text?: string, lang?: string, drawn?: string[]}} Block */
   const scrollBudgetMs = 15000;
   const redrawMs = 600;
+  const frameMs = 5000;
   const slackPx = 3;
   /** @type {{block: Block, editor: Element}[]} */
   const incomplete = [];
@@ -107,20 +108,27 @@ function snapshotCodeReader(content, { is, inside, find, valueOf, textsOf, textO
     return el;
   };
 
+  /** @type {() => Promise<unknown>} */
+  const nextFrame = () => new Promise((resolve) => { requestAnimationFrame(resolve); setTimeout(resolve, frameMs); });
+
   /** @type {(editor: Element, deadline: number) => Promise<string | undefined>} */
   const scrollThrough = async (editor, deadline) => {
     const seen = { lines: /** @type {string[]} */ ([]), end: 0 };
     editor.scrollIntoView({ block: 'start', behavior: 'instant' });
     let progressAt = Date.now();
+    let painted = false;
     for (;;) {
       const last = readOn(editor, seen);
       if (last) {
         const gap = gapBeside(last, 'nextElementSibling');
         if (!gap) return seen.lines.join('\n');
         last.scrollIntoView({ block: 'start', behavior: 'instant' });
-        progressAt = Date.now();
+        [progressAt, painted] = [Date.now(), false];
       } else if (Date.now() - progressAt > redrawMs) {
-        return undefined;
+        if (painted) return undefined;
+        // The editor hears of a scroll only with a frame, which a busy machine may not have drawn yet.
+        await nextFrame();
+        [progressAt, painted] = [Date.now(), true];
       }
       if (Date.now() > deadline) return undefined;
       await new Promise((resolve) => setTimeout(resolve, 20));

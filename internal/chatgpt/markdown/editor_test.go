@@ -22,6 +22,8 @@ const drawEditor = `(code, way) => {
 	const view = {state: {doc: {toString: () => code}}}
 	if (way.startsWith('cm')) editor[way] = {view}
 	if (way === 'scroll') { scroller.scrollTop = 1000; draw(); scroller.onscroll = () => setTimeout(draw, 10) }
+	window.realFrame ??= requestAnimationFrame
+	window.requestAnimationFrame = way === 'late frames' ? callback => setTimeout(() => { draw(); callback() }, 100) : realFrame
 }`
 
 func longCode(t *testing.T, way string) (s Snapshot, fenced string) {
@@ -46,7 +48,7 @@ func longCode(t *testing.T, way string) (s Snapshot, fenced string) {
 }
 
 func TestLongCodeIsReadWhole(t *testing.T) {
-	for _, way := range []string{"cmTile", "cmView", "scroll"} {
+	for _, way := range []string{"cmTile", "cmView", "scroll", "late frames"} {
 		t.Run(way, func(t *testing.T) {
 			s, fenced := longCode(t, way)
 			assert.Equal(t, Result{Markdown: fenced, Method: "dom", Reason: "Copy gave nothing"}, recovered(t, s, ""))
