@@ -11,6 +11,7 @@ import (
 	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/launcher"
 	"github.com/go-rod/rod/lib/launcher/flags"
+	"github.com/go-rod/rod/lib/proto"
 	"github.com/stretchr/testify/require"
 
 	"chatgpt-pro/internal/standin"
@@ -82,13 +83,19 @@ func (v visitor) attach(name string) {
 	v.MustElement(documents).MustSetFiles(path)
 }
 
-func (v visitor) awaitUpload() {
-	v.MustElement("[role=progressbar]")
-	v.awaitGone("[role=progressbar]")
+// upload has the page itself note the progress bar, which may come and go between two looks.
+func (v visitor) upload(name string) {
+	v.MustElement(documents).MustEval(`() => new MutationObserver(() => { window.wasBusy ||= !!document.querySelector("[role=progressbar]"); })
+		.observe(document, {subtree: true, childList: true, attributes: true})`)
+	v.attach(name)
+	v.MustWait(`() => window.wasBusy && !document.querySelector("[role=progressbar]")`)
 }
 
-func (v visitor) awaitGone(selector string) {
-	v.MustWait(`selector => !document.querySelector(selector)`, selector)
+// leaveBy returns once what it does has brought a new document.
+func (v visitor) leaveBy(do func()) {
+	arrived := v.WaitEvent(&proto.PageFrameNavigated{})
+	do()
+	arrived()
 }
 
 func (v visitor) choosePro() {

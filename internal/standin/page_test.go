@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/go-rod/rod/lib/input"
-	"github.com/go-rod/rod/lib/proto"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -82,8 +81,7 @@ func testEditors(t *testing.T, open opener) {
 
 func testUploads(t *testing.T, open opener) {
 	v := open(t, standin.Options{LeftoverFiles: []string{"a.txt"}, UploadDelay: time.Second})
-	v.attach("a.txt")
-	v.awaitUpload()
+	v.upload("a.txt")
 	v.Configure(func(o *standin.Options) { o.BusyDelay, o.Level = time.Hour, "High" })
 	v.MustElementR(composer+" [aria-haspopup=menu]", "High")
 	v.attach("late.txt")
@@ -135,9 +133,7 @@ func testEndings(t *testing.T, open opener) {
 func testBlockers(t *testing.T, open opener) {
 	v := open(t, standin.Options{Challenge: true, LoggedOut: true})
 	v.MustWait(`() => document.title === "Just a moment..."`)
-	reloaded := v.WaitEvent(&proto.PageFrameNavigated{})
-	v.Configure(func(o *standin.Options) { o.Challenge = false })
-	reloaded()
+	v.leaveBy(func() { v.Configure(func(o *standin.Options) { o.Challenge = false }) })
 	v.MustElement("#mobile-composer-prompt").MustInput("Hello").MustType(input.Enter)
 	v.MustElementR("li[data-message-role=assistant]", "Answer to: Hello")
 	assert.Equal(t, "guest", v.Received()[0].Mode)
@@ -157,6 +153,7 @@ func testUnseen(t *testing.T, open opener) {
 	require.Len(t, v.Received(), 1)
 	assert.Equal(t, home, v.MustInfo().URL)
 	assert.False(t, v.MustHas(`a[href^="/c/"]`))
-	v.MustReload().MustElement(`a[href^="/c/"]`).MustClick()
+	chat := v.MustReload().MustElement(`a[href^="/c/"]`)
+	v.leaveBy(func() { chat.MustClick() })
 	assert.Equal(t, "Answer to: Hello", v.copyAnswer())
 }
