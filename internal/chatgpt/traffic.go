@@ -14,12 +14,10 @@ func (p *Page) requestsSince(moment time.Time) []chrome.NetworkEntry {
 	return slices.DeleteFunc(requests, func(request chrome.NetworkEntry) bool { return request.At.Before(moment) || !OnSite(request.URL) })
 }
 
-func unanswered(request chrome.NetworkEntry) bool { return request.Status == 0 && request.Error == "" }
-
 // traffic says whether a request made since then is unanswered, and whether one has failed.
 func (p *Page) traffic(since time.Time) (pending, failed bool) {
 	for _, request := range p.requestsSince(since) {
-		pending = pending || unanswered(request)
+		pending = pending || request.Unanswered()
 		failed = failed || request.Status == http.StatusTooManyRequests || request.Status >= http.StatusInternalServerError ||
 			request.Error != "" && request.Error != "net::ERR_ABORTED" && request.Error != "net::ERR_BLOCKED_BY_CLIENT"
 	}
@@ -29,7 +27,7 @@ func (p *Page) traffic(since time.Time) (pending, failed bool) {
 // AwaitsReply reports whether something that the page wrote to the site since the press has stayed unanswered. It may be the prompt.
 func (p *Page) AwaitsReply(pressed time.Time) bool {
 	return slices.ContainsFunc(p.requestsSince(pressed), func(request chrome.NetworkEntry) bool {
-		return request.Method != http.MethodGet && unanswered(request) && time.Since(request.At) > time.Second
+		return request.Method != http.MethodGet && request.Unanswered() && time.Since(request.At) > time.Second
 	})
 }
 

@@ -37,6 +37,9 @@ type NetworkEntry struct {
 	id proto.NetworkRequestID
 }
 
+// Unanswered reports whether the request has neither a response nor a failure yet.
+func (e NetworkEntry) Unanswered() bool { return e.Status == 0 && e.Error == "" }
+
 type logs struct {
 	mutex   sync.Mutex
 	console []ConsoleEntry

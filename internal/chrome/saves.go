@@ -33,10 +33,10 @@ func (l *logs) writes() (answered, unanswered int) {
 	for _, entry := range l.network {
 		switch {
 		case entry.Method == http.MethodGet:
-		case entry.Status != 0 || entry.Error != "":
-			answered++
-		default:
+		case entry.Unanswered():
 			unanswered++
+		default:
+			answered++
 		}
 	}
 	return answered, unanswered
