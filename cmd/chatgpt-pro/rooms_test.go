@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,6 +27,12 @@ func userTab(t *testing.T, rig *testbed.Rig, url string) *chrome.Tab {
 	tab, err := rig.Browser().NewTab(context.Background(), "user")
 	require.NoError(t, err)
 	require.NoError(t, tab.Navigate(context.Background(), url))
+	// Chrome can answer the navigation before its list of tabs has the new address.
+	rig.Until("the tab is listed at its address", func() bool {
+		return slices.ContainsFunc(rig.Tabs(), func(listed chrome.TabInfo) bool {
+			return listed.ID == tab.ID && listed.URL != "" && listed.URL != chrome.BlankURL("user")
+		})
+	})
 	return tab
 }
 
