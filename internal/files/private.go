@@ -39,6 +39,9 @@ type Mark struct {
 type Policy struct {
 	repo    *repo.Repo
 	exclude []Pattern
+	// outer is the policy of the repository that holds this one at prefix, or nil.
+	outer  *Policy
+	prefix string
 
 	once       sync.Once
 	filters    filters
@@ -66,6 +69,11 @@ func NewPolicy(r *repo.Repo, exclude []string) (*Policy, error) {
 	return p, nil
 }
 
+// Inner returns the policy of a repository at a path inside this one. What either marks is private.
+func (p *Policy) Inner(r *repo.Repo, at string) *Policy {
+	return &Policy{repo: r, outer: p, prefix: at + "/"}
+}
+
 // InvalidPattern is the error for what ParsePattern refuses.
 func InvalidPattern(root, typed string) error {
 	return fault.New("context.pattern_invalid", fmt.Sprintf("%.200q is neither a path in the repository nor a valid glob", typed),
@@ -74,6 +82,9 @@ func InvalidPattern(root, typed string) error {
 
 // Excludes reports whether the exclude setting covers a path.
 func (p *Policy) Excludes(name string) bool {
+	if p.outer != nil {
+		return p.outer.Excludes(p.prefix + name)
+	}
 	return slices.ContainsFunc(p.exclude, func(pattern Pattern) bool { return pattern.Covers(name) })
 }
 
@@ -106,7 +117,24 @@ func (p *Policy) Marks(ctx context.Context, paths []string) (map[string]Mark, er
 			marks[name] = s.mark(name, true)
 		}
 	}
+	if err == nil && p.outer != nil {
+		err = p.addOuterMarks(ctx, paths, marks)
+	}
 	return marks, err
+}
+
+func (p *Policy) addOuterMarks(ctx context.Context, paths []string, marks map[string]Mark) error {
+	var prefixed []string
+	for _, name := range paths {
+		prefixed = append(prefixed, p.prefix+name)
+	}
+	outer, err := p.outer.Marks(ctx, prefixed)
+	for name, mark := range outer {
+		if name = strings.TrimPrefix(name, p.prefix); marks[name].Kind == Unmarked {
+			marks[name] = mark
+		}
+	}
+	return err
 }
 
 func isFolder(path string) bool {

@@ -10,8 +10,9 @@ import (
 
 // indexEntry is what the index holds for a path.
 type indexEntry struct {
-	mode, id string
-	stat     string // with --debug: the file's time and size when it was staged
+	mode, id   string
+	conflicted bool
+	stat       string // with --debug: the file's time and size when it was staged
 }
 
 func (r *Repo) indexEntries(ctx context.Context, options ...string) (map[string]indexEntry, error) {
@@ -27,13 +28,13 @@ func parseEntries(listing string) map[string]indexEntry {
 		record, listing, _ = strings.Cut(listing, "\x00")
 		header, path, _ := strings.Cut(record, "\t")
 		mode, rest, _ := strings.Cut(header, " ")
-		id, _, _ := strings.Cut(rest, " ")
+		id, stage, _ := strings.Cut(rest, " ")
 		// The lines that --debug adds are indented.
 		after := listing
 		for strings.HasPrefix(after, "  ") {
 			_, after, _ = strings.Cut(after, "\n")
 		}
-		entries[path] = indexEntry{mode: mode, id: id, stat: listing[:len(listing)-len(after)]}
+		entries[path] = indexEntry{mode: mode, id: id, conflicted: stage != "0", stat: listing[:len(listing)-len(after)]}
 		listing = after
 	}
 	return entries

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"chatgpt-pro/internal/store"
 )
 
 const dirtySuffix = "-dirty"
@@ -96,6 +98,16 @@ func (r *Repo) lookInside(ctx context.Context, path, staged, ignore string) (sta
 func (r *Repo) onlyTracked(ctx context.Context, changes []Change) ([]Change, error) {
 	entries, err := r.indexEntries(ctx)
 	return slices.DeleteFunc(changes, func(c Change) bool { return c.OldPath == "" && entries[c.Path].id == "" }), err
+}
+
+// KeepsGitFolderOf reports whether inner is a submodule that git set up: its git folder is inside ours, and names its working tree.
+func (r *Repo) KeepsGitFolderOf(inner *Repo) bool {
+	gitDir, err := r.GitDir()
+	if err != nil || !store.Within(filepath.Join(gitDir, "modules"), inner.CommonDir) {
+		return false
+	}
+	worktree, err := inner.Config("core.worktree")
+	return err == nil && absolute(inner.CommonDir, worktree) == inner.Root
 }
 
 // mayHaveSubmodules spares most repositories a listing of the index, where a submodule's entry holds its mode in binary.

@@ -20,6 +20,7 @@ const (
 	defaultSeconds  = 60
 	maxSeconds      = 600
 	maxCommandBytes = 32_000
+	maxNoteBytes    = 1000
 )
 
 // Args is a command to run.
@@ -37,6 +38,8 @@ type Outcome struct {
 	TimedOut  bool   `json:"timed_out"`
 	Truncated bool   `json:"truncated"`
 	Confined  bool   `json:"confined"`
+	// Note explains a limit of the confinement that the command may have met.
+	Note string `json:"note,omitempty"`
 }
 
 // Run runs a command. One that fails or times out is an Outcome, not an error.
@@ -60,7 +63,9 @@ func Run(ctx context.Context, w *workspace.Workspace, args Args) (Outcome, error
 		return err
 	}
 	if outcome.Confined {
-		err = runConfined(ctx, cmd, w, run)
+		var notes []string
+		notes, err = runConfined(ctx, cmd, w, run)
+		outcome.Note = workspace.Clip(w.Redact("note", strings.Join(notes, " ")), maxNoteBytes)
 	} else {
 		err = run()
 	}

@@ -86,14 +86,14 @@ func TestRefusals(t *testing.T) {
 
 func TestConfinement(t *testing.T) {
 	w, user := open(t, workspace.Exec, workspace.Write), t.TempDir()
-	for _, name := range []string{"notes", "bin/a", ".cargo/bin/a", ".cargo/credentials.toml"} {
+	for _, name := range []string{"notes", "bin/a", ".cargo/bin/a", ".cargo/etc/gitconfig", ".cargo/credentials.toml"} {
 		write(t, user, name, "text\n")
 	}
 	write(t, w.Home, "login", "text\n")
 	require.NoError(t, os.Symlink(user, filepath.Join(w.Path, "link")))
 	t.Setenv("HOME", user)
 	t.Setenv("PATH", strings.Join([]string{os.Getenv("PATH"), user, user + "/bin", user + "/.cargo/bin", w.Home}, ":"))
-	for _, command := range []string{"echo x >top", "mkdir src/d && echo x >src/d/b && mv src/d/b src/b", "cat link/.cargo/bin/a", "echo x >$HOME/a && mktemp", "echo x >$XDG_CACHE_HOME/a", "cat $XDG_CACHE_HOME/a"} {
+	for _, command := range []string{"echo x >top", "mkdir src/d && echo x >src/d/b && mv src/d/b src/b", "cat link/.cargo/bin/a link/.cargo/etc/gitconfig", "echo x >$HOME/a && mktemp", "echo x >$XDG_CACHE_HOME/a", "cat $XDG_CACHE_HOME/a"} {
 		got := run(t, w, Args{Command: command})
 		assert.Zero(t, got.ExitCode, "%s: %s", command, got.Stderr)
 	}

@@ -74,41 +74,42 @@ const writeTree = ll.AccessFSExecute | ll.AccessFSReadFile | ll.AccessFSReadDir 
 	ll.AccessFSMakeFifo | ll.AccessFSMakeSym | ll.AccessFSRefer
 
 // runConfined sends cmd through the helper, which reads its policy on stdin and reports on statusFD, and calls run to run it.
-func runConfined(ctx context.Context, cmd *exec.Cmd, w *workspace.Workspace, run func() error) error {
+// It returns the policy's notes.
+func runConfined(ctx context.Context, cmd *exec.Cmd, w *workspace.Workspace, run func() error) (notes []string, err error) {
 	if abi, err := kernelABI(); err != nil || abi < minABI {
-		return unconfinable("this kernel's Landlock is absent or too old")
+		return nil, unconfinable("this kernel's Landlock is absent or too old")
 	}
 	scratch, err := os.MkdirTemp("", "chatgpt-pro-command-")
 	if err != nil {
-		return startFailed(err)
+		return nil, startFailed(err)
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	p, env, err := newPolicy(ctx, w, scratch)
+	p, err := newPolicy(ctx, w, scratch)
 	var encoded bytes.Buffer
 	if err == nil {
 		err = gob.NewEncoder(&encoded).Encode(p)
 	}
 	if err != nil {
-		return startFailed(err)
+		return nil, startFailed(err)
 	}
 	status, report, err := os.Pipe()
 	if err != nil {
-		return startFailed(err)
+		return nil, startFailed(err)
 	}
 	defer func() { _ = status.Close() }()
 
 	cmd.Path, cmd.Args = "/proc/self/exe", append([]string{"chatgpt-pro", helperFlag}, cmd.Args...)
-	cmd.Env = append(cmd.Env, env...)
+	cmd.Env = append(cmd.Env, p.env...)
 	cmd.Stdin = &encoded
 	cmd.ExtraFiles = []*os.File{report}
 	err = run()
 	_ = report.Close()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	said, _ := io.ReadAll(status)
 	if killed := !cmd.ProcessState.Exited(); string(said) != confinedOK && !killed {
-		return unconfinable(cmp.Or(string(bytes.TrimPrefix(said, []byte(confinedOK))), "the helper did not start"))
+		return nil, unconfinable(cmp.Or(string(bytes.TrimPrefix(said, []byte(confinedOK))), "the helper did not start"))
 	}
-	return nil
+	return p.notes, nil
 }

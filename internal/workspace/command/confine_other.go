@@ -12,6 +12,6 @@ import (
 // Main does nothing here: only Linux has a confining helper.
 func Main() {}
 
-func runConfined(context.Context, *exec.Cmd, *workspace.Workspace, func() error) error {
-	return unconfinable("only Linux has Landlock")
+func runConfined(context.Context, *exec.Cmd, *workspace.Workspace, func() error) (notes []string, err error) {
+	return nil, unconfinable("only Linux has Landlock")
 }

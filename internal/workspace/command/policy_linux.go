@@ -16,33 +16,40 @@ import (
 
 // policy names all that a command can reach. A grant covers everything beneath it, with no exceptions,
 // so a folder that holds something protected is granted entry by entry.
-type policy struct{ List, Read, Write []string }
+type policy struct {
+	List, Read, Write []string
+
+	// env leads tools to the folders that are granted, and notes tell the client what is unexpectedly not.
+	env, notes []string
+}
 
 var (
 	system        = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/nix/store", "/proc", "/sys/devices/system/cpu", "/sys/fs/cgroup", "/dev/random", "/dev/urandom"}
 	systemSecrets = []string{"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssh", "/etc/ssl/private"}
 	// A toolchain's root can also hold credentials, as ~/.cargo and ~/.local do, so only these parts are granted.
-	toolchainParts = []string{"bin", "lib", "lib64", "libexec", "include", "conf", "versions", "version", "installs", "plugins", "pyenv.d", "registry", "pyvenv.cfg"}
+	toolchainParts = []string{
+		"bin", "lib", "lib64", "libexec", "include", "conf", "versions", "version", "installs", "plugins", "pyenv.d", "registry", "pyvenv.cfg",
+		"etc/gitconfig", "etc/gitattributes", "share/git-core",
+	}
 )
 
-// newPolicy returns a workspace's policy, and the variables that lead tools to the folders it grants.
-func newPolicy(ctx context.Context, w *workspace.Workspace, scratch string) (p policy, env []string, err error) {
+func newPolicy(ctx context.Context, w *workspace.Workspace, scratch string) (p policy, err error) {
 	user, err := os.UserHomeDir()
 	if err != nil {
-		return p, nil, err
+		return p, err
 	}
 	caches, err := os.UserCacheDir()
 	if err != nil {
-		return p, nil, err
+		return p, err
 	}
 	cache := filepath.Join(caches, "chatgpt-pro", "commands", store.Hash([]byte(w.Path))[:16])
 	home, temp := filepath.Join(scratch, "home"), filepath.Join(scratch, "tmp")
 	for _, dir := range []string{cache, home, temp} {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return p, nil, err
+			return p, err
 		}
 	}
-	p.Write = []string{scratch, cache, "/dev/null", "/dev/zero"}
+	p.Write = []string{home, temp, cache, "/dev/null", "/dev/zero"}
 	private := []string{files.Real(user), files.Real(w.Home), w.Path}
 	for _, dir := range system {
 		p.Read = append(p.Read, coverExcept(files.Real(dir), slices.Concat(private, systemSecrets))...)
@@ -55,10 +62,10 @@ func newPolicy(ctx context.Context, w *workspace.Workspace, scratch string) (p p
 			p.Read = append(p.Read, target)
 		}
 	}
-	if err := p.grantWorkspace(ctx, w, private[:2]); err != nil {
-		return p, nil, err
-	}
-	return p, append(env, "HOME="+home, "TMPDIR="+temp, "XDG_CACHE_HOME="+cache, "GOPROXY=off"), nil
+	p.env = append(env, "HOME="+home, "TMPDIR="+temp, "XDG_CACHE_HOME="+cache, "GOPROXY=off")
+	git := &gitAccess{w: w, dir: filepath.Join(scratch, "git"), cache: filepath.Join(caches, "chatgpt-pro", "history")}
+	err = p.grantWorkspace(ctx, w, git, private[:2])
+	return p, err
 }
 
 // toolchains returns the folders that compilers need, and the variables that find them without the user's HOME.
@@ -82,20 +89,23 @@ func toolchains(user string) (dirs, env []string) {
 	return append(dirs, os.Getenv("GOROOT"), os.Getenv("JAVA_HOME"), modules, rustup), []string{"GOMODCACHE=" + modules, "RUSTUP_HOME=" + rustup}
 }
 
-func (p *policy) grantWorkspace(ctx context.Context, w *workspace.Workspace, private []string) error {
+func (p *policy) grantWorkspace(ctx context.Context, w *workspace.Workspace, git *gitAccess, private []string) error {
 	p.List = append(p.List, w.Path)
 	visible := visiblePaths{}
 	entries, err := os.ReadDir(w.Path)
 	if err != nil {
 		return err
 	}
-	encrypted, err := visible.add(ctx, w.Repo, w.Policy, func(name string) bool { return w.Policy.Excludes(strings.TrimPrefix(name, w.Repo.Root+"/")) })
+	top := &repository{Repo: w.Repo, policy: w.Policy, trusted: true}
+	encrypted, err := visible.add(ctx, top)
 	if err != nil {
 		return err
 	}
-	if w.Repo.CommonDir != "" && !encrypted && !holdsAny(w.Repo.Root, private) && !holdsAny(files.Real(w.Repo.CommonDir), private) {
-		p.List = append(p.List, w.Repo.Root)
-		p.Read = append(p.Read, w.Repo.CommonDir, filepath.Join(w.Repo.Root, ".git"))
+	holdsHome := w.Repo.InGit() && (holdsAny(w.Repo.Root, private) || holdsAny(w.Repo.CommonDir, private))
+	if !encrypted && !holdsHome {
+		if err := p.grantGit(ctx, git, top); err != nil {
+			return err
+		}
 	}
 	// The top is never granted whole, so that a command cannot plant .git or .devspace there.
 	granted := visible.below(w.Path, entries, false)
@@ -109,6 +119,21 @@ func (p *policy) grantWorkspace(ctx context.Context, w *workspace.Workspace, pri
 		p.Read = append(p.Read, granted.usable...)
 	}
 	return nil
+}
+
+func (p *policy) grantGit(ctx context.Context, git *gitAccess, top *repository) error {
+	if _, err := git.grant(ctx, top); err != nil {
+		return err
+	}
+	env, err := git.install()
+	p.List = append(append(p.List, top.Root), git.list...)
+	p.Read = append(p.Read, git.read...)
+	// In a linked worktree, .git is a file that names the git folder.
+	if pointer := filepath.Join(top.Root, ".git"); !isDir(pointer) {
+		p.Read = append(p.Read, pointer)
+	}
+	p.env, p.notes = append(p.env, env...), git.notes
+	return err
 }
 
 // coverExcept returns the fewest paths that cover name and nothing protected. It leaves out links, whose targets a grant would reach.

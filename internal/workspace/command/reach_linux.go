@@ -23,10 +23,23 @@ var toolFolders = []string{
 // A private file is there too, as false.
 type visiblePaths map[string]bool
 
+// repository is the workspace's own, or one inside it.
+type repository struct {
+	*repo.Repo
+	policy *files.Policy
+	// path is where the repository that holds this one has it.
+	path string
+	// trusted is false for one that a command could have made, with a .git that leads to any repository on the machine.
+	trusted bool
+
+	private []string // its tracked paths that a command cannot open
+	inner   []*repository
+}
+
 // add takes in a repository's files and, since builds need them, those of the repositories inside it.
 // It reports whether any is encrypted, in which case git's folder holds the key.
-func (s visiblePaths) add(ctx context.Context, r *repo.Repo, policy *files.Policy, excluded func(string) bool) (encrypted bool, err error) {
-	listed, err := files.Unignored(ctx, r, func(repo.File) bool { return true })
+func (s visiblePaths) add(ctx context.Context, r *repository) (encrypted bool, err error) {
+	listed, err := files.Unignored(ctx, r.Repo, func(repo.File) bool { return true })
 	if err != nil {
 		return false, err
 	}
@@ -34,7 +47,7 @@ func (s visiblePaths) add(ctx context.Context, r *repo.Repo, policy *files.Polic
 	for _, file := range listed {
 		paths = append(paths, file.Path)
 	}
-	marks, err := policy.Marks(ctx, paths)
+	marks, err := r.policy.Marks(ctx, paths)
 	if err != nil {
 		return false, err
 	}
@@ -43,19 +56,31 @@ func (s visiblePaths) add(ctx context.Context, r *repo.Repo, policy *files.Polic
 		for step := name; !s[step]; step = filepath.Dir(step) {
 			s[step] = true
 		}
-		s[name] = marks[file.Path].Kind == files.Unmarked && !excluded(name)
+		s[name] = marks[file.Path].Kind == files.Unmarked && !r.policy.Excludes(file.Path)
 		encrypted = encrypted || marks[file.Path].Kind == files.Encrypted
-		if file.Kind != repo.Submodule || !s[name] {
-			continue
-		}
-		// One that git cannot list stays out of reach.
-		if inner, err := repo.Open(name); err == nil && inner.Root == name {
-			innerPolicy, _ := files.NewPolicy(inner, nil) // only a pattern can be wrong
-			innerEncrypted, _ := s.add(ctx, inner, innerPolicy, excluded)
-			encrypted = encrypted || innerEncrypted
+		if !s[name] || files.Hidden(file.Path) {
+			if file.Tracked {
+				r.private = append(r.private, file.Path)
+			}
+		} else if file.Kind == repo.Submodule {
+			encrypted = s.addInner(ctx, r, file.Path) || encrypted
 		}
 	}
 	return encrypted, ctx.Err()
+}
+
+// addInner leaves a repository that git cannot list out of reach.
+func (s visiblePaths) addInner(ctx context.Context, outer *repository, path string) (encrypted bool) {
+	root := filepath.Join(outer.Root, path)
+	opened, err := repo.Open(root)
+	if err != nil || opened.Root != root {
+		return false
+	}
+	inner := &repository{Repo: opened, policy: outer.policy.Inner(opened, path), path: path, trusted: outer.trusted && outer.KeepsGitFolderOf(opened)}
+	if encrypted, err = s.add(ctx, inner); err == nil {
+		outer.inner = append(outer.inner, inner)
+	}
+	return encrypted
 }
 
 func (s visiblePaths) isPrivate(name string) bool {
@@ -87,7 +112,9 @@ func (s visiblePaths) below(dir string, entries []fs.DirEntry, inToolFolder bool
 		switch {
 		case files.Hidden(entry.Name()):
 			r.split = true
-			if strings.EqualFold(entry.Name(), ".git") && entry.Type()&fs.ModeSymlink == 0 {
+			// The git folder of a repository that we know is granted by gitAccess.
+			ofDependency := entry.IsDir() && inToolFolder && !s[dir]
+			if strings.EqualFold(entry.Name(), ".git") && (entry.Type().IsRegular() || ofDependency) {
 				r.readOnly = append(r.readOnly, name)
 			}
 		case s.isPrivate(name):

@@ -1,0 +1,95 @@
+// Package gitcopy keeps a copy of a repository's git objects in which private files are placeholders.
+// A confined command reads it instead of the real ones, from which git would print any file that was ever committed.
+package gitcopy
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"chatgpt-pro/internal/fault"
+	"chatgpt-pro/internal/files"
+	"chatgpt-pro/internal/repo"
+	"chatgpt-pro/internal/store"
+)
+
+// Placeholder is what git reads in place of a private file.
+const Placeholder = "[private file: chatgpt-pro withholds its content]\n"
+
+// Source is a repository, and the policy that says which of its files are private.
+type Source struct {
+	Repo   *repo.Repo
+	Policy *files.Policy
+}
+
+// HoldsPrivate reports whether git stores the content of a private file. It keeps what it learns in dir, and copies nothing.
+func (s Source) HoldsPrivate(ctx context.Context, dir string) (bool, error) {
+	return s.update(ctx, dir, false)
+}
+
+// Copy brings the copy in dir up to date, and returns its folder of objects. It returns "" if git stores no private file.
+func (s Source) Copy(ctx context.Context, dir string) (objects string, err error) {
+	holds, err := s.update(ctx, dir, true)
+	if err != nil || !holds {
+		return "", err
+	}
+	return objectsIn(dir), nil
+}
+
+func objectsIn(dir string) string { return filepath.Join(dir, "objects") }
+
+// update goes through what is new since the last time. If other blobs are now withheld it starts again, since a pack cannot give one up.
+func (s Source) update(ctx context.Context, dir string, copying bool) (holdsPrivate bool, err error) {
+	path := filepath.Join(dir, "survey.json")
+	release, err := store.Hold(ctx, path)
+	if err != nil {
+		return false, err
+	}
+	defer release()
+
+	var last survey
+	if err := store.LoadOptional(path, surveyVersion, &last); fault.Is(err, "store.newer_version") {
+		return false, err
+	} else if err != nil || last.Copied != copying {
+		last = survey{}
+	}
+	now, listed, err := s.survey(ctx, last)
+	if err != nil {
+		return false, err
+	}
+	afresh := !now.continues(last)
+	if afresh && len(last.Tips) > 0 {
+		if now, listed, err = s.survey(ctx, survey{}); err != nil {
+			return false, err
+		}
+	}
+	if afresh {
+		// The survey goes first, so that an interrupted copy is never taken for a whole one.
+		for _, name := range []string{path, objectsIn(dir)} {
+			if err := os.RemoveAll(name); err != nil {
+				return false, store.WriteFailed(name, err)
+			}
+		}
+	}
+	if copying && len(now.Withheld) > 0 {
+		if err := s.fill(ctx, objectsIn(dir), listed, now.Withheld, afresh); err != nil {
+			return false, err
+		}
+	}
+	now.Copied = copying
+	return len(now.Withheld) > 0, store.SaveDisposableJSON(path, now)
+}
+
+func (s Source) fill(ctx context.Context, objects string, listed []repo.Object, withheld []string, afresh bool) error {
+	if afresh {
+		if err := repo.WritePlaceholders(objects, withheld, Placeholder); err != nil {
+			return err
+		}
+	}
+	public := slices.DeleteFunc(listed, func(object repo.Object) bool {
+		_, found := slices.BinarySearch(withheld, object.ID)
+		return found
+	})
+	return s.Repo.CopyObjects(ctx, public, objects)
+}
