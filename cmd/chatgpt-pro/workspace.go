@@ -40,6 +40,9 @@ func (c *workspaceAddCmd) Run(a *app) error {
 	}
 	return a.print(result(entry), func(v *view) {
 		v.line("%s is %s, and allows: %s.\nNothing is exposed yet. Next: chatgpt-pro workspace tunnel", entry.Name, entry.Path, grants(entry))
+		if entry.Allows(workspace.ExecUnconfined) {
+			v.line("Its commands are not confined, so they can read excluded, ignored and secret files, here and anywhere else.")
+		}
 		v.line("If ChatGPT is connected already, press Refresh in the connector's settings, so that it sees the tools that are allowed now.")
 	})
 }

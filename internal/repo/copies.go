@@ -41,21 +41,20 @@ func (r *Repo) CopyObjects(ctx context.Context, objects []Object, dir string) er
 	return err
 }
 
-// WritePlaceholders has a folder of objects give one text for each of the blobs in ids, so that a diff or a log goes on past them.
-func WritePlaceholders(dir string, ids []string, text string) error {
-	const shared = "placeholder"
+// WritePlaceholders has a folder of objects give another text for each of the blobs in ids. git reads a blob without checking its hash.
+func WritePlaceholders(dir string, ids []string, textFor func(id string) string) error {
 	var object bytes.Buffer
-	compressor := zlib.NewWriter(&object)
-	_, _ = fmt.Fprintf(compressor, "blob %d\x00%s", len(text), text) // a buffer cannot fail
-	_ = compressor.Close()
-	if err := store.Save(filepath.Join(dir, shared), object.Bytes()); err != nil {
-		return err
-	}
+	compressor, _ := zlib.NewWriterLevel(&object, zlib.NoCompression) // only a level can be wrong
 	for _, id := range ids {
+		object.Reset()
+		compressor.Reset(&object)
+		text := textFor(id)
+		_, _ = fmt.Fprintf(compressor, "blob %d\x00%s", len(text), text) // a buffer cannot fail
+		_ = compressor.Close()
 		if err := store.MkdirAll(filepath.Join(dir, id[:2])); err != nil {
 			return err
 		}
-		if err := os.Symlink(filepath.Join("..", shared), filepath.Join(dir, id[:2], id[2:])); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, id[:2], id[2:]), object.Bytes(), 0o600); err != nil {
 			return store.WriteFailed(dir, err)
 		}
 	}

@@ -22,9 +22,13 @@ import (
 //go:embed git.sh
 var gitScript []byte
 
+// loginProfile puts the script back on PATH, which bash -l resets.
+const loginProfile = `PATH=${HOME%/*}/git/bin:$PATH` + "\n"
+
 // gitRecords are the parts of a git folder that hold no file's content. Among the rest are large files, saved patches and recorded conflicts.
 var gitRecords = []string{
-	"HEAD", "*_HEAD", "AUTO_MERGE", "BISECT_*", "config", "config.worktree", "commondir", "gitdir", "index", "sharedindex.*",
+	"HEAD", "*_HEAD", "AUTO_MERGE", "BISECT_*", "index", "sharedindex.*",
+	"config*", "*.gitconfig", "description", "hooks", "commondir", "gitdir", "locked",
 	"refs", "packed-refs", "reftable", "logs", "shallow", "info", "remotes", "branches", "sequencer",
 	"rebase-*/head-name", "rebase-*/onto", "rebase-merge/done", "rebase-merge/git-rebase-todo",
 }
@@ -32,8 +36,8 @@ var gitRecords = []string{
 // gitAccess works out what a command may read of each repository's git folder, and builds the views that git.sh looks for.
 type gitAccess struct {
 	w *workspace.Workspace
-	// dir holds the script and the views. The copies that they lead to are kept in cache.
-	dir, cache string
+	// dir holds the script and the views, and lies beside the command's home. The copies that the views lead to are kept in cache.
+	dir, home, cache string
 
 	read, list []string
 	copies     []string
@@ -76,7 +80,7 @@ func (g *gitAccess) grant(ctx context.Context, r *repository) (needsScript bool,
 	}
 	g.list = append(g.list, r.CommonDir)
 	if closed {
-		g.read = slices.Concat(g.read, recordsIn(r.CommonDir), recordsIn(gitDir))
+		g.read = append(g.read, recordsIn(r.CommonDir)...)
 	} else {
 		g.read = append(g.read, coverExcept(r.CommonDir, submoduleFolders(r.CommonDir))...)
 	}
@@ -120,24 +124,23 @@ func (g *gitAccess) install() (env []string, err error) {
 	g.read = append(g.read, g.dir)
 	env = append(env, "PATH="+bin+":"+os.Getenv("PATH"))
 	if len(g.copies) > 0 {
-		// This is for git when it is started by its path or from a login shell, which resets PATH.
+		// This is for a git that is started by its path, and for the libraries that read the variable.
 		env = append(env, repo.AlternatesVariable(g.copies...))
 	}
 	return env, errors.Join(
 		os.MkdirAll(bin, 0o700),
 		os.WriteFile(filepath.Join(bin, "git"), gitScript, 0o700),
 		os.WriteFile(filepath.Join(g.dir, "program"), []byte(program+"\n"), 0o600),
+		os.WriteFile(filepath.Join(g.home, ".profile"), []byte(loginProfile), 0o600),
 	)
 }
 
 // recordsIn names no link, whose target a grant would reach.
-func recordsIn(gitDir string) (paths []string) {
-	for _, path := range matchesIn(gitDir, gitRecords...) {
-		if files.Real(path) == path {
-			paths = append(paths, path)
-		}
+func recordsIn(commonDir string) (paths []string) {
+	for _, gitDir := range append(matchesIn(commonDir, "worktrees/*"), commonDir) {
+		paths = append(paths, matchesIn(gitDir, gitRecords...)...)
 	}
-	return paths
+	return slices.DeleteFunc(paths, func(path string) bool { return files.Real(path) != path })
 }
 
 // submoduleFolders are judged with their own working trees, and stay closed without one.

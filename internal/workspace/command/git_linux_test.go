@@ -12,7 +12,6 @@ import (
 	"chatgpt-pro/context/secrets"
 	"chatgpt-pro/internal/files"
 	"chatgpt-pro/internal/workspace"
-	"chatgpt-pro/internal/workspace/gitcopy"
 )
 
 // Every private file in these tests says "classified".
@@ -81,7 +80,7 @@ func TestGitWorksWithoutPrivateFiles(t *testing.T) {
 			const ordinary = "git log --format='%h %s%d'; git describe; git diff HEAD~ -- src; git diff --cached; cd src; git blame -s a; git -C .. show HEAD~:src/a"
 			assert.Equal(t, asUser(t, w.Path, ordinary), succeeds(t, w, "set -e; "+ordinary))
 			assert.Equal(t, "MM src/a\n"+asUser(t, w.Path, "git diff src"), succeeds(t, w, "git status --short && git diff"))
-			assert.Contains(t, succeeds(t, w, "git log -p --stat"), "+"+gitcopy.Placeholder)
+			assert.Regexp(t, `\n-\[private file.*\n\+\[private file`, succeeds(t, w, "git log --all -p --stat"))
 		})
 	}
 }
@@ -99,6 +98,8 @@ func TestGitIsFoundHoweverItIsStarted(t *testing.T) {
 	for _, git := range []string{`"$(command -pv git)"`, `env -i PATH="$PATH" git`, `cd $HOME; git -c a.b=c -C "$OLDPWD/src"`, `cd $HOME; git --git-dir "$OLDPWD/.git"`} {
 		assert.Equal(t, "one\n", succeeds(t, w, git+" show HEAD~:src/a"))
 	}
+	asUser(t, w.Path, "echo classified edit >>notes.md; git worktree add -q --detach ../linked")
+	assert.Equal(t, "2\n", run(t, w, Args{Command: "bash -lc 'git diff && git worktree list | wc -l'"}).Stdout)
 }
 
 func TestACommandsOwnRepositoriesAreLeftAlone(t *testing.T) {

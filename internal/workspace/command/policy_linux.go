@@ -63,7 +63,7 @@ func newPolicy(ctx context.Context, w *workspace.Workspace, scratch string) (p p
 		}
 	}
 	p.env = append(env, "HOME="+home, "TMPDIR="+temp, "XDG_CACHE_HOME="+cache, "GOPROXY=off")
-	git := &gitAccess{w: w, dir: filepath.Join(scratch, "git"), cache: filepath.Join(caches, "chatgpt-pro", "history")}
+	git := &gitAccess{w: w, dir: filepath.Join(scratch, "git"), home: home, cache: filepath.Join(caches, "chatgpt-pro", "history")}
 	err = p.grantWorkspace(ctx, w, git, private[:2])
 	return p, err
 }

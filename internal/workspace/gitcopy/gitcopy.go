@@ -14,8 +14,10 @@ import (
 	"chatgpt-pro/internal/store"
 )
 
-// Placeholder is what git reads in place of a private file.
-const Placeholder = "[private file: chatgpt-pro withholds its content]\n"
+// placeholder is what git reads in place of a private file. Each version has its own, so that a diff still shows that the file changed.
+func placeholder(id string) string {
+	return "[private file, version " + id[:7] + ": chatgpt-pro withholds its content]\n"
+}
 
 // Source is a repository, and the policy that says which of its files are private.
 type Source struct {
@@ -83,7 +85,7 @@ func (s Source) update(ctx context.Context, dir string, copying bool) (holdsPriv
 
 func (s Source) fill(ctx context.Context, objects string, listed []repo.Object, withheld []string, afresh bool) error {
 	if afresh {
-		if err := repo.WritePlaceholders(objects, withheld, Placeholder); err != nil {
+		if err := repo.WritePlaceholders(objects, withheld, placeholder); err != nil {
 			return err
 		}
 	}
