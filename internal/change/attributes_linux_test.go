@@ -25,6 +25,22 @@ func TestExtendedAttributesStay(t *testing.T) {
 	assert.Equal(t, "red", string(value[:size]))
 }
 
+func TestFlagsStay(t *testing.T) {
+	const noDump = 0x40
+	p := twoFiles(t)
+	flagged := must(p.w.Root.Open("a"))
+	defer func() { _ = flagged.Close() }()
+	flags, _ := unix.IoctlGetUint32(int(flagged.Fd()), unix.FS_IOC_GETFLAGS)
+	if err := unix.IoctlSetPointerInt(int(flagged.Fd()), unix.FS_IOC_SETFLAGS, int(flags|noDump)); err != nil {
+		t.Skip("this disk has no flags:", err)
+	}
+	must(p.edit("a", "one", "ONE"))
+	edited := must(p.w.Root.Open("a"))
+	defer func() { _ = edited.Close() }()
+	assert.EqualValues(t, noDump, flagsOf(int(edited.Fd())))
+	p.holds("a", "ONE\n")
+}
+
 func TestTheOwnerAndTheSetIDBitsStay(t *testing.T) {
 	if os.Getuid() != 0 {
 		t.Skip("only root can give a file away")

@@ -19,8 +19,8 @@ func countNames(file *os.File) int {
 	return int(status.Nlink)
 }
 
-// copyAttributes reports whether it could give a copy the owner and the extended attributes of its original.
-// On Linux those include the access lists.
+// copyAttributes reports whether it could give a copy the owner and the extended attributes of its original, and the two have the same flags.
+// On Linux the attributes include the access lists.
 func copyAttributes(copied, original *os.File) (kept bool) {
 	to, from := int(copied.Fd()), int(original.Fd())
 	var has, wants unix.Stat_t
@@ -42,7 +42,7 @@ func copyAttributes(copied, original *os.File) (kept bool) {
 			kept = false
 		}
 	}
-	return kept
+	return kept && flagsOf(to) == flagsOf(from)
 }
 
 // extendedAttributes gives nil for a value that cannot be read. A disk that has none gives none.

@@ -55,6 +55,14 @@ func TestHardLinksStayWholeAndLeadNowhereElse(t *testing.T) {
 	p.holds("b", "two\n")
 }
 
+// An access list belongs to the file itself, and stays as long as no copy takes its place.
+func TestNoCopyIsTriedWhereAccessListsCannotBeRead(t *testing.T) {
+	assert.True(t, startsInPlace("windows", 0o666))
+	assert.True(t, startsInPlace("darwin", 0o644))
+	assert.False(t, startsInPlace("darwin", 0o444), "a read-only file could not be edited")
+	assert.False(t, startsInPlace("linux", 0o644))
+}
+
 func TestAWriteInPlaceThatWasInterruptedIsRolledBack(t *testing.T) {
 	p := twoFiles(t)
 	change := step{Path: "a", Before: fileState{Exists: true, Data: []byte("old text\n")}}

@@ -28,8 +28,7 @@ func (s *writer) replace(file step) error {
 	if err := s.Root.MkdirAll(path.Dir(file.Path), 0o777); err != nil {
 		return err
 	}
-	// On Windows no copy has its original's access list, and a scanner may keep us from removing the one that we tried.
-	if file.Before.Exists && runtime.GOOS == "windows" {
+	if file.Before.Exists && startsInPlace(runtime.GOOS, file.Before.Mode) {
 		return s.overwrite(file.Path, file.After.Data)
 	}
 	err := s.replaceByCopy(file)
@@ -37,6 +36,13 @@ func (s *writer) replace(file step) error {
 		return s.overwrite(file.Path, file.After.Data)
 	}
 	return err
+}
+
+// startsInPlace is true on the systems where we cannot read a file's access list, and so cannot tell that a copy would lose it.
+func startsInPlace(system string, mode fs.FileMode) bool {
+	const ownerWrites = 0o200
+	// On macOS only a copy can change a read-only file.
+	return system == "windows" || system == "darwin" && mode&ownerWrites != 0
 }
 
 func (s *writer) replaceByCopy(file step) error {
