@@ -38,10 +38,17 @@ func (c *workspaceAddCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.print(result(entry), func(v *view) {
+	added := struct {
+		workspace.Entry
+		Warnings []string `json:"warnings,omitempty"`
+	}{Entry: entry}
+	if entry.Allows(workspace.ExecUnconfined) {
+		added.Warnings = []string{"Its commands are not confined, so they can read excluded, ignored and secret files, here and anywhere else."}
+	}
+	return a.print(result(added), func(v *view) {
 		v.line("%s is %s, and allows: %s.\nNothing is exposed yet. Next: chatgpt-pro workspace tunnel", entry.Name, entry.Path, grants(entry))
-		if entry.Allows(workspace.ExecUnconfined) {
-			v.line("Its commands are not confined, so they can read excluded, ignored and secret files, here and anywhere else.")
+		for _, warning := range added.Warnings {
+			v.line("%s", warning)
 		}
 		v.line("If ChatGPT is connected already, press Refresh in the connector's settings, so that it sees the tools that are allowed now.")
 	})

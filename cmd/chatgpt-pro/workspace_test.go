@@ -247,6 +247,26 @@ func TestARestartKeepsTheTokenAndDoesNotShowIt(t *testing.T) {
 	assert.Regexp(t, `(?s)Add custom MCP server.*call workspace_status.*Pro model may not call a connector`, steps.Stdout.String())
 }
 
+func TestCommandsAndACommittedFileThatIsExcluded(t *testing.T) {
+	t.Parallel()
+	rig := testbed.Offline(t)
+	rig.Write(".chatgpt-pro.toml", `exclude = ["customers"]`)
+	rig.Write("customers/list.csv", "classified\n")
+	rig.Git("add", "-A")
+	rig.Git("commit", "-qm", "customers")
+	assert.Contains(t, rig.Run("workspace", "add", "--allow=exec-unconfined").OK().Stdout, "can read excluded")
+	if runtime.GOOS != "linux" {
+		return
+	}
+	assert.NotContains(t, rig.Run("workspace", "add", "--allow=exec").OK().Stdout, "can read excluded")
+	_, reply := startWorkspaceServer(t, rig, "serve").request("/exec_command", `{"command":"git diff && git show HEAD:customers/list.csv"}`)
+	if strings.Contains(reply, "command.confinement_unavailable") {
+		t.Skip("this kernel cannot confine")
+	}
+	assert.Contains(t, reply, "[private file")
+	assert.NotContains(t, reply, "classified")
+}
+
 func TestStoppingTheServerEndsItsCommands(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("needs /proc")
