@@ -86,7 +86,8 @@ func TestGitWorksWithoutPrivateFiles(t *testing.T) {
 }
 
 func TestOtherPartsOfTheGitFolderStayClosed(t *testing.T) {
-	w := setUp(t, withHistory+`git checkout -qb other HEAD~; echo clash >>src/a; git commit -qam clash; git rebase main || true
+	w := setUp(t, withHistory+`git checkout -qb other HEAD~; echo clash | tee -a src/a >>customers/list.csv; git commit -qam clash; git rebase main || true
+rm -rf .git/hooks; ln -s ../customers .git/hooks
 for f in lfs/objects/a rr-cache/a/preimage rebase-merge/patch COMMIT_EDITMSG modules/old/a; do mkdir -p .git/$(dirname $f); echo classified >.git/$f; done`, ".")
 	assertNothingClassified(t, w, readEverything)
 	assert.Contains(t, succeeds(t, w, "LC_ALL=C git status"), "rebase in progress")
@@ -115,8 +116,8 @@ func TestARepositoryWithNothingPrivateIsReadAsItIs(t *testing.T) {
 }
 
 const withSubmodules = `for r in open mixed customers; do git init -q -b main ../$r; echo "text of $r" >../$r/a; done
-echo classified >../mixed/data.csv; echo classified >../customers/a
-git init -q -b main; mkdir src; echo one >src/a; echo 'exclude = ["customers"]' >.chatgpt-pro.toml; echo libs/mixed/data.csv >.aiignore
+echo classified 1 >../mixed/data.csv; echo classified 2 >../mixed/pay.txt; echo classified >../customers/a
+git init -q -b main; mkdir src; echo one >src/a; echo 'exclude = ["customers", "libs/mixed/pay.txt"]' >.chatgpt-pro.toml; echo libs/mixed/data.csv >.aiignore
 for r in open mixed customers; do git -C ../$r add -A; git -C ../$r commit -qm first; git submodule -q add ../$r libs/$r; done
 git add -A; git commit -qm first
 `
