@@ -27,9 +27,11 @@ func checkArguments(raw json.RawMessage, schema *jsonschema.Resolved) (json.RawM
 	if !ok {
 		return nil, errors.New("the arguments are not an object")
 	}
+	takePatternForQuery(given, schema.Schema())
 	if err := correctNames(given, schema.Schema()); err != nil {
 		return nil, err
 	}
+	joinCommand(given)
 	convertFields(given, schema.Schema())
 	if err := schema.Validate(given); err != nil {
 		return nil, err
