@@ -69,9 +69,18 @@ func NewPolicy(r *repo.Repo, exclude []string) (*Policy, error) {
 	return p, nil
 }
 
-// Inner returns the policy of a repository at a path inside this one. What either marks is private.
-func (p *Policy) Inner(r *repo.Repo, at string) *Policy {
-	return &Policy{repo: r, outer: p, prefix: at + "/"}
+// Inner returns the policy of a repository at a path inside this one. What either marks or excludes is private.
+func (p *Policy) Inner(r *repo.Repo, at string, exclude []string) (*Policy, error) {
+	inner, err := NewPolicy(r, exclude)
+	if err != nil {
+		return nil, err
+	}
+	inner.outer, inner.prefix = p, at+"/"
+	// A linked worktree has our files under our paths, but may not have our settings file.
+	if r.CommonDir == p.repo.CommonDir {
+		inner.exclude = append(inner.exclude, p.exclude...)
+	}
+	return inner, nil
 }
 
 // InvalidPattern is the error for what ParsePattern refuses.
@@ -82,8 +91,8 @@ func InvalidPattern(root, typed string) error {
 
 // Excludes reports whether the exclude setting covers a path.
 func (p *Policy) Excludes(name string) bool {
-	if p.outer != nil {
-		return p.outer.Excludes(p.prefix + name)
+	if p.outer != nil && p.outer.Excludes(p.prefix+name) {
+		return true
 	}
 	return slices.ContainsFunc(p.exclude, func(pattern Pattern) bool { return pattern.Covers(name) })
 }

@@ -79,6 +79,9 @@ func (r *Repo) failure(err error, stderr string) error {
 	return failed
 }
 
+// ExecPath returns the folder of the programs that git starts.
+func (r *Repo) ExecPath(ctx context.Context) (string, error) { return r.line(ctx, "--exec-path") }
+
 // line runs a command that answers with one line.
 func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
 	out, _, err := r.git(ctx, args...)

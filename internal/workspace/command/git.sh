@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs git for a confined command. If the repository has a view, with its own objects or index, git is pointed at that.
 # Variables set for the whole command would also reach the repositories that a test suite makes.
-root=${0%/bin/git}
+root=${0%/*/git}
 IFS= read -r git <"$root/program"
 
 # Prints the git folder that the arguments lead to.
@@ -21,8 +21,14 @@ git_folder() {
 	"$git" rev-parse --absolute-git-dir
 }
 
-view=$root/views$(git_folder "$@" 2>/dev/null)
+# What is inherited may be the view of another repository.
 case $GIT_ALTERNATE_OBJECT_DIRECTORIES in *"$root/views"*) unset GIT_ALTERNATE_OBJECT_DIRECTORIES ;; esac
+case $GIT_OBJECT_DIRECTORY in "$root/views"*) unset GIT_OBJECT_DIRECTORY ;; esac
+case $GIT_INDEX_FILE in "$root/views"*) unset GIT_INDEX_FILE ;; esac
+
+view=$root/views$(git_folder "$@" 2>/dev/null)
 if [ -d "$view/objects" ]; then export GIT_OBJECT_DIRECTORY="$view/objects"; fi
 if [ -f "$view/index" ]; then export GIT_INDEX_FILE="${GIT_INDEX_FILE:-$view/index}"; fi
+# git starts itself again from this folder, for a submodule or an alias.
+export GIT_EXEC_PATH="$root/core"
 exec "$git" "$@"

@@ -108,6 +108,7 @@ func TestACommandsOwnRepositoriesAreLeftAlone(t *testing.T) {
 	const commitAndClone = `set -e; git init -q -b main $TMPDIR/one; cd $TMPDIR; echo one >one/a; git -C one add a; git -C one commit -qm first
 git clone -q --no-local one two; git -C two fsck --no-progress; git -C two ls-files`
 	assert.Equal(t, "a\n", succeeds(t, w, identity+commitAndClone))
+	assert.Equal(t, "a\n", succeeds(t, w, identity+`export script='`+commitAndClone+`'; git -c 'alias.go=!sh -c "$script"' go`))
 }
 
 func TestARepositoryWithNothingPrivateIsReadAsItIs(t *testing.T) {
@@ -128,6 +129,24 @@ func TestSubmodulesAreJudgedByBothPolicies(t *testing.T) {
 	assert.Equal(t, " M libs/open\ntext of open\ntext of mixed\n", succeeds(t, w, "git status --porcelain && git -C libs/open show HEAD:a && git -C libs/mixed show HEAD:a && git -C libs/mixed diff"))
 }
 
+func TestGitLooksIntoASubmoduleThatHasPrivateFiles(t *testing.T) {
+	w := setUp(t, withSubmodules+"cd libs/mixed; git commit -q --allow-empty -m second; echo edit >>a", ".")
+	const looking = "git status --short && git diff && git submodule status libs/mixed && git -c 'alias.inside=!git -C libs/mixed diff' inside"
+	assert.Equal(t, asUser(t, w.Path, looking), succeeds(t, w, looking))
+}
+
+func TestAWorkspaceBesideASubmodule(t *testing.T) {
+	w := setUp(t, withSubmodules+"echo two >>src/a", "src")
+	assert.Contains(t, run(t, w, Args{Command: "git diff a && git status --short"}).Stdout, "+two\n M ")
+}
+
+func TestALinkedWorktreeInsideTheWorkspace(t *testing.T) {
+	w := setUp(t, `git init -q; mkdir src; echo one >src/a; echo classified >src/b; git add -A; git commit -qm first
+git worktree add -q trees/f; echo 'exclude = ["src/b"]' >.chatgpt-pro.toml`, ".")
+	assertNothingClassified(t, w, "cd trees/f; cat src/b; git show HEAD:src/b")
+	assert.Equal(t, "one\none\n", succeeds(t, w, "cd trees/f && cat src/a && git show HEAD:src/a"))
+}
+
 func TestARepositoryThatACommandMakesOpensNothing(t *testing.T) {
 	w := setUp(t, withSubmodules+"mkdir src/x src/y src/z", ".")
 	succeeds(t, w, `echo "gitdir: $PWD/.git/modules/libs/customers" >src/x/.git; echo "gitdir: $PWD/../customers/.git" >src/y/.git
@@ -137,9 +156,10 @@ git -C libs/mixed rev-parse HEAD >src/z/.git/refs/heads/main`)
 }
 
 func TestANestedCloneIsClosedOnlyIfItHoldsPrivateFiles(t *testing.T) {
-	w := setUp(t, `echo '*.csv' >.aiignore; for r in open mixed .aws; do git init -q $r; echo text >$r/a; done; echo classified | tee mixed/b.csv >.aws/a
+	w := setUp(t, `for r in open mixed .aws; do git init -q $r; echo text >$r/a; done; echo classified | tee mixed/b.csv >.aws/a
+echo 'exclude = ["*.csv"]' >mixed/.chatgpt-pro.toml
 for r in open mixed .aws; do git -C $r add -A; git -C $r commit -qm first; done`, ".")
-	got := run(t, w, Args{Command: "git -C open show HEAD:a; git -C mixed show HEAD:b.csv; git -C .aws show HEAD:a"})
+	got := run(t, w, Args{Command: "git -C open show HEAD:a; cat mixed/b.csv; git -C mixed show HEAD:b.csv; git -C .aws show HEAD:a"})
 	assert.Equal(t, "text\n", got.Stdout)
 	assert.Equal(t, `Commands cannot read the git history of "mixed", because it holds private files.`, got.Note)
 }

@@ -96,7 +96,7 @@ func (p *policy) grantWorkspace(ctx context.Context, w *workspace.Workspace, git
 	if err != nil {
 		return err
 	}
-	top := &repository{Repo: w.Repo, policy: w.Policy, trusted: true}
+	top := &repository{Repo: w.Repo, policy: w.Policy, home: w.Home, trusted: true}
 	encrypted, err := visible.add(ctx, top)
 	if err != nil {
 		return err
@@ -125,7 +125,7 @@ func (p *policy) grantGit(ctx context.Context, git *gitAccess, top *repository) 
 	if _, err := git.grant(ctx, top); err != nil {
 		return err
 	}
-	env, err := git.install()
+	env, err := git.install(ctx)
 	p.List = append(append(p.List, top.Root), git.list...)
 	p.Read = append(p.Read, git.read...)
 	// In a linked worktree, .git is a file that names the git folder.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"chatgpt-pro/internal/config"
 	"chatgpt-pro/internal/files"
 	"chatgpt-pro/internal/repo"
 )
@@ -27,6 +28,7 @@ type visiblePaths map[string]bool
 type repository struct {
 	*repo.Repo
 	policy *files.Policy
+	home   string // where the user's settings are
 	// path is where the repository that holds this one has it.
 	path string
 	// trusted is false for one that a command could have made, with a .git that leads to any repository on the machine.
@@ -69,14 +71,22 @@ func (s visiblePaths) add(ctx context.Context, r *repository) (encrypted bool, e
 	return encrypted, ctx.Err()
 }
 
-// addInner leaves a repository that git cannot list out of reach.
+// addInner leaves a repository out of reach if git cannot list it, or its settings cannot be read.
 func (s visiblePaths) addInner(ctx context.Context, outer *repository, path string) (encrypted bool) {
 	root := filepath.Join(outer.Root, path)
 	opened, err := repo.Open(root)
 	if err != nil || opened.Root != root {
 		return false
 	}
-	inner := &repository{Repo: opened, policy: outer.policy.Inner(opened, path), path: path, trusted: outer.trusted && outer.KeepsGitFolderOf(opened)}
+	settings, err := config.FromFiles(outer.home, root)
+	if err != nil {
+		return false
+	}
+	policy, err := outer.policy.Inner(opened, path, settings.Exclude)
+	if err != nil {
+		return false
+	}
+	inner := &repository{Repo: opened, policy: policy, home: outer.home, path: path, trusted: outer.trusted && outer.KeepsGitFolderOf(opened)}
 	if encrypted, err = s.add(ctx, inner); err == nil {
 		outer.inner = append(outer.inner, inner)
 	}

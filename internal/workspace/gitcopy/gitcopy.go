@@ -41,9 +41,35 @@ func (s Source) Copy(ctx context.Context, dir string) (objects string, err error
 
 func objectsIn(dir string) string { return filepath.Join(dir, "objects") }
 
+func surveyIn(dir string) string { return filepath.Join(dir, "survey.json") }
+
+func countPackFiles(dir string) int {
+	entries, _ := os.ReadDir(filepath.Join(objectsIn(dir), "pack")) // without the folder, there are none
+	return len(entries)
+}
+
+// empty keeps the folder of objects itself, which a running command has been granted.
+// The survey goes first, so that an interrupted copy is never taken for a whole one.
+func empty(dir string) error {
+	entries, err := os.ReadDir(objectsIn(dir))
+	if err != nil && !files.IsAbsent(err) {
+		return store.WriteFailed(dir, err)
+	}
+	paths := []string{surveyIn(dir)}
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(objectsIn(dir), entry.Name()))
+	}
+	for _, path := range paths {
+		if err := os.RemoveAll(path); err != nil {
+			return store.WriteFailed(path, err)
+		}
+	}
+	return nil
+}
+
 // update goes through what is new since the last time. If other blobs are now withheld it starts again, since a pack cannot give one up.
 func (s Source) update(ctx context.Context, dir string, copying bool) (holdsPrivate bool, err error) {
-	path := filepath.Join(dir, "survey.json")
+	path := surveyIn(dir)
 	release, err := store.Hold(ctx, path)
 	if err != nil {
 		return false, err
@@ -53,7 +79,7 @@ func (s Source) update(ctx context.Context, dir string, copying bool) (holdsPriv
 	var last survey
 	if err := store.LoadOptional(path, surveyVersion, &last); fault.Is(err, "store.newer_version") {
 		return false, err
-	} else if err != nil || last.Copied != copying {
+	} else if err != nil || last.Copied != copying || last.PackFiles != countPackFiles(dir) {
 		last = survey{}
 	}
 	now, listed, err := s.survey(ctx, last)
@@ -67,11 +93,8 @@ func (s Source) update(ctx context.Context, dir string, copying bool) (holdsPriv
 		}
 	}
 	if afresh {
-		// The survey goes first, so that an interrupted copy is never taken for a whole one.
-		for _, name := range []string{path, objectsIn(dir)} {
-			if err := os.RemoveAll(name); err != nil {
-				return false, store.WriteFailed(name, err)
-			}
+		if err := empty(dir); err != nil {
+			return false, err
 		}
 	}
 	if copying && len(now.Withheld) > 0 {
@@ -79,7 +102,7 @@ func (s Source) update(ctx context.Context, dir string, copying bool) (holdsPriv
 			return false, err
 		}
 	}
-	now.Copied = copying
+	now.Copied, now.PackFiles = copying, countPackFiles(dir)
 	return len(now.Withheld) > 0, store.SaveDisposableJSON(path, now)
 }
 

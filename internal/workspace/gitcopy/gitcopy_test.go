@@ -76,24 +76,28 @@ func (p *project) copied() string {
 
 func TestWhatIsCopied(t *testing.T) {
 	for name, c := range map[string]struct{ script, want string }{
-		"nothing private":       {"", "no copy"},
-		"an empty private file": {"mkdir private; : >private/.gitkeep; git add -A; save", "no copy"},
-		"committed":             {"put private/a x; save", "a"},
-		"only staged":           {"put private/a x; put b b", "a b"},
-		"deleted since":         {"put private/a x; save; git rm -qr private; save", "a"},
-		"on another branch":     {"git checkout -qb other; put private/a x; put b b; save; git checkout -q main", "a b"},
-		"in an older stash":     {"put private/a x; git stash -q; put b b; git stash -q", "a b"},
-		"amended away":          {"put private/a x; save; git rm -qr private; save --amend", "a"},
-		"in a replaced commit":  {"put private/a x; save; git rm -qr private; save; git replace HEAD~ HEAD~2", "a"},
-		"in a tree with a ref":  {"put private/a x; git update-ref refs/snapshot $(git write-tree); git reset -q --hard", "a"},
-		"a side of a conflict":  {"git checkout -qb other; put private/a x; save; git checkout -q main; put private/a y; save; git merge -q other || true", "a"},
-		"secret-like":           {"put config/.env x; save", "a"},
-		"AI-ignored":            {"put notes/a x; save; git rm -qr notes; save; echo notes/ >.aiignore", "a"},
-		"with an odd name":      {`put "private/é \"a\" b" x; save`, "a"},
-		"moved in":              {"put b x; save; mkdir private; git mv b private; save", "a"},
-		"moved out":             {"put private/b x; save; put private/b b; save; git mv private/b b; save", "a b"},
-		"also a visible file":   {"put private/a x; put private/b z; put z z; save", "a z"},
-		"the base of a delta":   {"put private/a x; seq 9999 | tee b >>private/a; git add -A; save; git gc -q --aggressive", "a"},
+		"nothing private":        {"", "no copy"},
+		"an empty private file":  {"mkdir private; : >private/.gitkeep; git add -A; save", "no copy"},
+		"committed":              {"put private/a x; save", "a"},
+		"only staged":            {"put private/a x; put b b", "a b"},
+		"deleted since":          {"put private/a x; save; git rm -qr private; save", "a"},
+		"on another branch":      {"git checkout -qb other; put private/a x; put b b; save; git checkout -q main", "a b"},
+		"in an older stash":      {"put private/a x; git stash -q; put b b; git stash -q", "a b"},
+		"amended away":           {"put private/a x; save; git rm -qr private; save --amend", "a"},
+		"in a replaced commit":   {"put private/a x; save; git rm -qr private; save; git replace HEAD~ HEAD~2", "a"},
+		"in a tree with a ref":   {"put private/a x; git update-ref refs/snapshot $(git write-tree); git reset -q --hard", "a"},
+		"a side of a conflict":   {"git checkout -qb other; put private/a x; save; git checkout -q main; put private/a y; save; git merge -q other || true", "a"},
+		"secret-like":            {"put config/.env x; save", "a"},
+		"AI-ignored":             {"put notes/a x; save; git rm -qr notes; save; echo notes/ >.aiignore", "a"},
+		"with an odd name":       {`put "private/é \"a\" b" x; save`, "a"},
+		"moved in":               {"put b x; save; mkdir private; git mv b private; save", "a"},
+		"moved out":              {"put private/b x; save; put private/b b; save; git mv private/b b; save", "a b"},
+		"moved out, and gone":    {"put private/b x; save; git mv private old; save; git rm -qr old; save", "a"},
+		"moved out, not saved":   {"put private/b x; save; git mv private/b b", "a"},
+		"named by a merge alone": {"git checkout -qb other; put b x; save; git checkout -q main; save; git merge -q --no-commit other; mkdir private; git mv b private; save; git mv private/b c; git commit -qm x; git rm -q c; save", "a"},
+		"only fetched":           {"git clone -q . ../other; (cd ../other; put private/a x; put b b; save); git fetch -q ../other main", "a b"},
+		"also a visible file":    {"put private/a x; put private/b z; put z z; save", "a z"},
+		"the base of a delta":    {"put private/a x; seq 9999 | tee b >>private/a; git add -A; save; git gc -q --aggressive", "a"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -130,13 +134,18 @@ func TestTheCopyGrowsWithTheRepository(t *testing.T) {
 func TestAChangeOfPolicyReachesOldCommits(t *testing.T) {
 	p := newProject(t, "put private/a x; put old/b b; put older/c c; save; git rm -qr old older; put a a; save")
 	assert.Equal(t, "a b c", p.copied())
+	granted, err := os.OpenRoot(objectsIn(p.cache))
+	require.NoError(t, err)
+	defer func() { _ = granted.Close() }()
 	p.exclude = []string{"private", "old"}
 	assert.Equal(t, "a c", p.copied())
+	_, err = granted.Stat("pack")
+	assert.NoError(t, err, "a running command reads the new copy")
 	p.exclude = []string{"older"}
 	assert.Equal(t, "a b x", p.copied())
 	p.exclude = nil
 	assert.Equal(t, "no copy", p.copied())
-	assert.NoDirExists(t, objectsIn(p.cache))
+	assert.Zero(t, countPackFiles(p.cache))
 }
 
 func TestHistoryThatIsFetchedLaterIsJudged(t *testing.T) {
@@ -144,7 +153,7 @@ func TestHistoryThatIsFetchedLaterIsJudged(t *testing.T) {
 		p := newProject(t, "git config uploadpack.allowFilter true; put private/a x; put a old; save; git rm -qr private; put a a; save")
 		p.do("git clone -q " + option + ` "file://$PWD" ../clone`)
 		p.root = filepath.Join(p.root, "..", "clone")
-		assert.Equal(t, "no copy", p.copied(), option)
+		assert.NotContains(t, p.copied(), "old", option)
 		p.do(fetch)
 		assert.Equal(t, "a old", p.copied(), option)
 	}
@@ -161,12 +170,15 @@ func TestAHugeRepositoryHasAllCommitsAndRecentFiles(t *testing.T) {
 	assert.Equal(t, "a c d", p.copied())
 }
 
-func TestADamagedSurveyIsMadeAgainAndANewerOneIsLeft(t *testing.T) {
+func TestADamagedCopyIsMadeAgainAndANewerOneIsLeft(t *testing.T) {
 	p := newProject(t, "put a a; put private/a x; save")
 	path := filepath.Join(p.cache, "survey.json")
 	p.copied()
 	require.NoError(t, os.WriteFile(path, []byte(`{"tips": [`), 0o600))
 	assert.Equal(t, "a", p.copied())
+	p.do("put a b; save")
+	require.NoError(t, os.RemoveAll(objectsIn(p.cache)))
+	assert.Equal(t, "a b", p.copied())
 
 	require.NoError(t, os.WriteFile(path, []byte(`{"schemaVersion": 2}`), 0o600))
 	_, err := p.source().Copy(t.Context(), p.cache)

@@ -24,9 +24,13 @@ type survey struct {
 	Fetched       string   `json:"fetched"`
 	RecentOnly    bool     `json:"recentOnly"`
 	// Private has every name that was seen, so that a change of policy is noticed.
-	Private  map[string]bool `json:"private"`
-	Withheld []string        `json:"withheld"` // sorted ids
-	Copied   bool            `json:"copied"`
+	Private map[string]bool `json:"private"`
+	// Named are the blobs that have had a private name, and Withheld those of them that no visible file of HEAD has. Both are sorted.
+	Named    []string `json:"named"`
+	Withheld []string `json:"withheld"`
+	// Copied says that a copy was wanted, and PackFiles how many files it has, since a cleaner of caches may take some.
+	Copied    bool `json:"copied"`
+	PackFiles int  `json:"packFiles"`
 }
 
 // continues reports whether all that was decided in an earlier survey still holds.
@@ -40,12 +44,13 @@ func (s survey) continues(last survey) bool {
 }
 
 // survey adds to an earlier one, and also returns the objects that it went through.
-func (s Source) survey(ctx context.Context, last survey) (now survey, listed []repo.Object, err error) {
+func (s Source) survey(ctx context.Context, last survey) (now survey, objects []repo.Object, err error) {
 	// These come before the listing, so that a commit made meanwhile is listed twice and not missed.
 	now = survey{SchemaVersion: surveyVersion, Fetched: s.Repo.Fetched()}
 	if now.Tips, err = s.Repo.Tips(ctx); err != nil {
 		return now, nil, err
 	}
+	var listed repo.Listing
 	if listed, now.RecentOnly, err = s.list(ctx, last.Tips); err != nil {
 		return now, nil, err
 	}
@@ -53,17 +58,24 @@ func (s Source) survey(ctx context.Context, last survey) (now survey, listed []r
 	if err != nil {
 		return now, nil, err
 	}
-	if now.Private, err = s.judge(ctx, last.Private, listed, staged); err != nil {
+	committed, err := s.Repo.CommittedFiles(ctx)
+	if err != nil {
 		return now, nil, err
 	}
-	now.Withheld, err = s.withheld(ctx, last.Withheld, now.Private, listed, staged)
-	return now, listed, err
+	if now.Private, err = s.judge(ctx, last.Private, listed.Objects, listed.Files, staged, committed); err != nil {
+		return now, nil, err
+	}
+	// Trees stay, since git status needs them.
+	blobs, err := s.Repo.OnlyBlobs(ctx, now.privateAmong(listed.Objects))
+	now.Named = withIDs(last.Named, slices.Concat(blobs, now.privateAmong(listed.Files), now.privateAmong(staged)))
+	now.Withheld = now.notVisible(committed)
+	return now, listed.Objects, err
 }
 
-func (s Source) list(ctx context.Context, known []string) (listed []repo.Object, recentOnly bool, err error) {
+func (s Source) list(ctx context.Context, known []string) (listed repo.Listing, recentOnly bool, err error) {
 	count, err := s.Repo.CountObjects(ctx)
 	if err != nil {
-		return nil, false, err
+		return listed, false, err
 	}
 	if count > maxObjects {
 		listed, err = s.Repo.RecentObjects(ctx, known, recentCommits)
@@ -90,31 +102,31 @@ func (s Source) judge(ctx context.Context, earlier map[string]bool, lists ...[]r
 	return verdicts, err
 }
 
-// withheld returns the blobs that have a private name, except those that a visible file has too. Trees stay, since git status needs them.
-func (s Source) withheld(ctx context.Context, earlier []string, private map[string]bool, listed, staged []repo.Object) ([]string, error) {
-	var named []repo.Object
-	for _, object := range listed {
-		if private[object.Name] {
-			named = append(named, object)
+func (s survey) privateAmong(objects []repo.Object) (private []repo.Object) {
+	for _, object := range objects {
+		if s.Private[object.Name] && !object.IsEmptyFile() {
+			private = append(private, object)
 		}
 	}
-	blobs, err := s.Repo.OnlyBlobs(ctx, named)
-	if err != nil {
-		return nil, err
+	return private
+}
+
+func withIDs(earlier []string, blobs []repo.Object) []string {
+	ids := slices.Clone(earlier)
+	for _, blob := range blobs {
+		ids = append(ids, blob.ID)
 	}
-	ids, visible := slices.Clone(earlier), map[string]bool{}
-	for _, blob := range staged {
-		if private[blob.Name] {
-			blobs = append(blobs, blob)
-		} else {
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// notVisible spares a blob that a visible file shares with a private one, such as a licence. Its diffs would otherwise be false.
+func (s survey) notVisible(committed []repo.Object) []string {
+	visible := map[string]bool{}
+	for _, blob := range committed {
+		if !s.Private[blob.Name] {
 			visible[blob.ID] = true
 		}
 	}
-	for _, blob := range blobs {
-		if !blob.IsEmptyFile() {
-			ids = append(ids, blob.ID)
-		}
-	}
-	slices.Sort(ids)
-	return slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return visible[id] }), nil
+	return slices.DeleteFunc(slices.Clone(s.Named), func(id string) bool { return visible[id] })
 }
