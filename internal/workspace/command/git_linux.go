@@ -21,7 +21,7 @@ var gitRecords = []string{
 	"HEAD", "*_HEAD", "AUTO_MERGE", "MERGE_MSG", "MERGE_MODE", "BISECT_*", "index", "sharedindex.*",
 	"config*", "*.gitconfig", "description", "hooks", "commondir", "gitdir", "locked",
 	"refs", "packed-refs", "reftable", "logs", "shallow", "info", "remotes", "branches", "sequencer",
-	"rebase-*/head-name", "rebase-*/onto", "rebase-merge/done", "rebase-merge/git-rebase-todo",
+	"rebase-*/head-name", "rebase-*/onto", "rebase-apply/next", "rebase-apply/last", "rebase-merge/done", "rebase-merge/git-rebase-todo",
 }
 
 // gitAccess works out what a command may read of each repository's git folder, and builds the views that git.sh looks for.
@@ -38,21 +38,22 @@ type gitAccess struct {
 
 // grant covers a repository and those inside it. It reports whether a command's git can work there.
 func (g *gitAccess) grant(ctx context.Context, r *repository) (usable bool, err error) {
-	overlooked := slices.Clone(r.private)
+	overlooked := slices.Clone(r.closed)
 	for _, inner := range r.inner {
 		innerUsable, err := g.grant(ctx, inner)
 		if err != nil {
 			return false, err
 		}
 		// git would otherwise fail in the parent too.
-		if !innerUsable || !store.Within(g.w.Path, inner.Root) {
+		if !innerUsable {
 			overlooked = append(overlooked, inner.path)
 		}
 	}
 	if !r.InGit() {
 		return false, nil
 	}
-	if inPlace := r.CommonDir == filepath.Join(r.Root, ".git") && store.Within(g.w.Path, r.Root); !r.trusted && !inPlace {
+	// Its .git leads elsewhere. That folder is either granted with its own repository, or not ours to grant.
+	if !r.trusted && r.CommonDir != filepath.Join(r.Root, ".git") {
 		return false, nil
 	}
 	gitDir, err := r.GitDir()

@@ -135,9 +135,9 @@ func TestGitLooksIntoASubmoduleThatHasPrivateFiles(t *testing.T) {
 	assert.Equal(t, asUser(t, w.Path, looking), succeeds(t, w, looking))
 }
 
-func TestAWorkspaceBesideASubmodule(t *testing.T) {
-	w := setUp(t, withSubmodules+"echo two >>src/a", "src")
-	assert.Contains(t, run(t, w, Args{Command: "git diff a && git status --short"}).Stdout, "+two\n M ")
+func TestGitPassesOverWhatIsOutsideTheWorkspace(t *testing.T) {
+	w := setUp(t, withSubmodules+"echo two | tee -a src/a libs/open/a >>.aiignore", "src")
+	assert.Regexp(t, `\+two\n M a\n$`, run(t, w, Args{Command: "git diff && git status --short"}).Stdout)
 }
 
 func TestALinkedWorktreeInsideTheWorkspace(t *testing.T) {

@@ -96,7 +96,7 @@ func (p *policy) grantWorkspace(ctx context.Context, w *workspace.Workspace, git
 	if err != nil {
 		return err
 	}
-	top := &repository{Repo: w.Repo, policy: w.Policy, home: w.Home, trusted: true}
+	top := &repository{Repo: w.Repo, policy: w.Policy, w: w, trusted: true}
 	encrypted, err := visible.add(ctx, top)
 	if err != nil {
 		return err

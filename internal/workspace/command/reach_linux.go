@@ -11,6 +11,8 @@ import (
 	"chatgpt-pro/internal/config"
 	"chatgpt-pro/internal/files"
 	"chatgpt-pro/internal/repo"
+	"chatgpt-pro/internal/store"
+	"chatgpt-pro/internal/workspace"
 )
 
 // toolFolders hold dependencies, build output and caches. Tests cannot run without them, so they are in reach though ignored.
@@ -28,14 +30,14 @@ type visiblePaths map[string]bool
 type repository struct {
 	*repo.Repo
 	policy *files.Policy
-	home   string // where the user's settings are
+	w      *workspace.Workspace
 	// path is where the repository that holds this one has it.
 	path string
 	// trusted is false for one that a command could have made, with a .git that leads to any repository on the machine.
 	trusted bool
 
-	private []string // its tracked paths that a command cannot open
-	inner   []*repository
+	closed []string // its tracked paths that a command cannot open
+	inner  []*repository
 }
 
 // add takes in a repository's files and, since builds need them, those of the repositories inside it.
@@ -60,9 +62,9 @@ func (s visiblePaths) add(ctx context.Context, r *repository) (encrypted bool, e
 		}
 		s[name] = marks[file.Path].Kind == files.Unmarked && !r.policy.Excludes(file.Path)
 		encrypted = encrypted || marks[file.Path].Kind == files.Encrypted
-		if !s[name] || files.Hidden(file.Path) {
+		if !s[name] || files.Hidden(file.Path) || !store.Within(r.w.Path, name) {
 			if file.Tracked {
-				r.private = append(r.private, file.Path)
+				r.closed = append(r.closed, file.Path)
 			}
 		} else if file.Kind == repo.Submodule {
 			encrypted = s.addInner(ctx, r, file.Path) || encrypted
@@ -78,7 +80,7 @@ func (s visiblePaths) addInner(ctx context.Context, outer *repository, path stri
 	if err != nil || opened.Root != root {
 		return false
 	}
-	settings, err := config.FromFiles(outer.home, root)
+	settings, err := config.FromFiles(outer.w.Home, root)
 	if err != nil {
 		return false
 	}
@@ -86,7 +88,7 @@ func (s visiblePaths) addInner(ctx context.Context, outer *repository, path stri
 	if err != nil {
 		return false
 	}
-	inner := &repository{Repo: opened, policy: policy, home: outer.home, path: path, trusted: outer.trusted && outer.KeepsGitFolderOf(opened)}
+	inner := &repository{Repo: opened, policy: policy, w: outer.w, path: path, trusted: outer.trusted && outer.KeepsGitFolderOf(opened)}
 	if encrypted, err = s.add(ctx, inner); err == nil {
 		outer.inner = append(outer.inner, inner)
 	}
