@@ -1,12 +1,11 @@
 package main
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"chatgpt-pro/internal/answer"
 	"chatgpt-pro/internal/lazy"
+	"chatgpt-pro/internal/text"
 	"chatgpt-pro/runs"
 )
 
@@ -76,5 +75,5 @@ func shellWord(word string) string {
 	if needsNoQuotes().MatchString(word) {
 		return word
 	}
-	return fmt.Sprintf("'%s'", strings.ReplaceAll(word, "'", `'\''`))
+	return text.ShellQuote(word)
 }

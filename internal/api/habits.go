@@ -8,6 +8,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"chatgpt-pro/internal/lazy"
+	"chatgpt-pro/internal/text"
 )
 
 var (
@@ -45,7 +46,7 @@ func commandLine(words []any) (line string, ok bool) {
 		case !isText || i == 0 || shellOperator().MatchString(word) || runtime.GOOS == "windows":
 			return "", false
 		default:
-			written = append(written, "'"+strings.ReplaceAll(word, "'", `'\''`)+"'")
+			written = append(written, text.ShellQuote(word))
 		}
 	}
 	return strings.Join(written, " "), true

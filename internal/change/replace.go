@@ -39,6 +39,7 @@ func (s *writer) replace(file step) error {
 }
 
 // startsInPlace is true on the systems where we cannot read a file's access list, and so cannot tell that a copy would lose it.
+// On Windows a scanner may also keep us from removing a copy that we tried.
 func startsInPlace(system string, mode fs.FileMode) bool {
 	const ownerWrites = 0o200
 	// On macOS only a copy can change a read-only file.

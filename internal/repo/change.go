@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"chatgpt-pro/internal/lazy"
+	"chatgpt-pro/internal/text"
 )
 
 const (
@@ -67,7 +68,7 @@ func (c Change) ChangesType() bool {
 func (c Change) Remark(path string) string {
 	word := path
 	if !plainWord().MatchString(path) {
-		word = "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+		word = text.ShellQuote(path)
 	}
 	switch {
 	case c.Gap == GapLink:

@@ -1,21 +1,22 @@
 package repo
 
 import (
-	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/lazy"
+	"chatgpt-pro/internal/store"
 )
 
 var missingObject = lazy.Regexp(`promisor|lazy fetch|unable to read|bad (tree )?object|missing object`)
 
-func (r *Repo) isPartial() bool {
-	packs, _ := os.ReadDir(filepath.Join(r.CommonDir, "objects", "pack")) // without the folder, there are none
-	return slices.ContainsFunc(packs, func(pack os.DirEntry) bool { return strings.HasSuffix(pack.Name(), ".promisor") })
+// partialPacks names the packs that a partial clone has fetched.
+func (r *Repo) partialPacks() []string {
+	packs, _ := store.Names(filepath.Join(r.CommonDir, "objects", "pack"), ".promisor") // a folder that cannot be read shows none
+	return packs
 }
+
+func (r *Repo) isPartial() bool { return len(r.partialPacks()) > 0 }
 
 // explainMissing turns git's failure to read what a partial clone has yet to fetch into the command that fetches it.
 func (r *Repo) explainMissing(err error, comparison string) error {

@@ -87,6 +87,9 @@ func openWorktree(root string) (*Repo, error) {
 	return &Repo{Root: root, CommonDir: common}, nil
 }
 
+// GitDir returns the folder that holds this working tree's HEAD and index.
+func (r *Repo) GitDir() (string, error) { return realFolder(gitDirOf(r.Root)) }
+
 func gitDirOf(root string) string {
 	return followPointer(root, ".git", "gitdir: ", filepath.Join(root, ".git"))
 }

@@ -16,6 +16,7 @@ import (
 
 	"chatgpt-pro/internal/chrome"
 	"chatgpt-pro/internal/standin"
+	"chatgpt-pro/internal/text"
 )
 
 // Rig is one user: a home folder, a git repository and an environment.
@@ -69,7 +70,7 @@ func Dedicated(t testing.TB, options standin.Options) *Rig {
 	require.NoError(t, err)
 	script := "#!/bin/sh\nexec"
 	for _, word := range append([]string{program}, rig.Site.ChromeFlags()...) {
-		script += " '" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		script += " " + text.ShellQuote(word)
 	}
 	wrapper := filepath.Join(rig.Env["HOME"], "chrome")
 	require.NoError(t, os.WriteFile(wrapper, []byte(script+` "$@"`+"\n"), 0o755))

@@ -1,4 +1,4 @@
-// Package text turns the bytes of a user's file into UTF-8, quotes it in Markdown, and words a count.
+// Package text turns the bytes of a user's file into UTF-8, quotes it for Markdown or a shell, and words a count.
 package text
 
 import (

@@ -12,7 +12,6 @@ import (
 	"chatgpt-pro/internal/fault"
 	"chatgpt-pro/internal/files"
 	"chatgpt-pro/internal/store"
-	"chatgpt-pro/internal/workspace"
 	"chatgpt-pro/internal/workspace/gitcopy"
 )
 
@@ -25,8 +24,8 @@ var gitRecords = []string{
 }
 
 // gitAccess works out what a command may read of each repository's git folder, and builds the views that git.sh looks for.
+// A view is a folder with the objects, the index or both that git is to use in place of a repository's own.
 type gitAccess struct {
-	w *workspace.Workspace
 	// dir holds the script and the views, and lies beside the command's home. The copies that the views lead to are kept in cache.
 	dir, home, cache string
 
@@ -84,7 +83,7 @@ func (g *gitAccess) grant(ctx context.Context, r *repository) (usable bool, err 
 // viewObjects reports whether git's own objects must be closed. If so, it puts a copy in each working tree's view, where one can be made safely.
 func (g *gitAccess) viewObjects(ctx context.Context, r *repository) (closed bool, err error) {
 	source := gitcopy.Source{Repo: r.Repo, Policy: r.policy}
-	cache := filepath.Join(g.cache, store.Hash([]byte(g.w.Repo.Root + "\x00" + r.Root))[:16])
+	cache := filepath.Join(g.cache, store.Hash([]byte(r.w.Repo.Root + "\x00" + r.Root))[:16])
 	if !r.trusted {
 		if closed, err = source.HoldsPrivate(ctx, cache); closed {
 			g.note(r, "it holds private files")
@@ -107,7 +106,7 @@ func (g *gitAccess) viewObjects(ctx context.Context, r *repository) (closed bool
 func (g *gitAccess) viewOf(gitDir string) string { return filepath.Join(g.dir, "views", gitDir) }
 
 func (g *gitAccess) note(r *repository, why string) {
-	name, _ := filepath.Rel(g.w.Path, r.Root) // both are absolute
+	name, _ := filepath.Rel(r.w.Path, r.Root) // both are absolute
 	g.notes = append(g.notes, fmt.Sprintf("Commands cannot read the git history of %q, because %s.", name, why))
 }
 

@@ -18,7 +18,7 @@ var gitScript []byte
 const loginProfile = `PATH=${HOME%/*}/git/bin:$PATH` + "\n"
 
 // install puts git.sh first on the command's PATH, if there is a view for it to find.
-func (g *gitAccess) install(ctx context.Context) (env []string, err error) {
+func (g *gitAccess) install(ctx context.Context, r *repo.Repo) (env []string, err error) {
 	if !g.hasViews {
 		return nil, nil
 	}
@@ -35,7 +35,7 @@ func (g *gitAccess) install(ctx context.Context) (env []string, err error) {
 	}
 	return env, errors.Join(
 		writeGitScript(bin),
-		g.mirrorExecPath(ctx, filepath.Join(g.dir, "core")),
+		mirrorExecPath(ctx, r, filepath.Join(g.dir, "core")),
 		os.WriteFile(filepath.Join(g.dir, "program"), []byte(program+"\n"), 0o600),
 		os.WriteFile(filepath.Join(g.home, ".profile"), []byte(loginProfile), 0o600),
 	)
@@ -46,8 +46,8 @@ func writeGitScript(dir string) error {
 }
 
 // mirrorExecPath fills dir with links to the programs that git starts, except that git itself is the script.
-func (g *gitAccess) mirrorExecPath(ctx context.Context, dir string) error {
-	execPath, err := g.w.Repo.ExecPath(ctx)
+func mirrorExecPath(ctx context.Context, r *repo.Repo, dir string) error {
+	execPath, err := r.ExecPath(ctx)
 	if err != nil {
 		return err
 	}

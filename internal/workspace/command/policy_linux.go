@@ -63,7 +63,7 @@ func newPolicy(ctx context.Context, w *workspace.Workspace, scratch string) (p p
 		}
 	}
 	p.env = append(env, "HOME="+home, "TMPDIR="+temp, "XDG_CACHE_HOME="+cache, "GOPROXY=off")
-	git := &gitAccess{w: w, dir: filepath.Join(scratch, "git"), home: home, cache: filepath.Join(caches, "chatgpt-pro", "history")}
+	git := &gitAccess{dir: filepath.Join(scratch, "git"), home: home, cache: filepath.Join(caches, "chatgpt-pro", "history")}
 	err = p.grantWorkspace(ctx, w, git, private[:2])
 	return p, err
 }
@@ -125,7 +125,7 @@ func (p *policy) grantGit(ctx context.Context, git *gitAccess, top *repository) 
 	if _, err := git.grant(ctx, top); err != nil {
 		return err
 	}
-	env, err := git.install(ctx)
+	env, err := git.install(ctx, top.Repo)
 	p.List = append(append(p.List, top.Root), git.list...)
 	p.Read = append(p.Read, git.read...)
 	// In a linked worktree, .git is a file that names the git folder.
