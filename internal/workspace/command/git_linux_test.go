@@ -91,6 +91,8 @@ rm -rf .git/hooks; ln -s ../customers .git/hooks
 for f in lfs/objects/a rr-cache/a/preimage rebase-merge/patch COMMIT_EDITMSG modules/old/a; do mkdir -p .git/$(dirname $f); echo classified >.git/$f; done`, ".")
 	assertNothingClassified(t, w, readEverything)
 	assert.Contains(t, succeeds(t, w, "LC_ALL=C git status"), "rebase in progress")
+	const merged = "if test -e .git/AUTO_MERGE; then git show AUTO_MERGE:src/a; fi"
+	assert.Equal(t, asUser(t, w.Path, merged), succeeds(t, w, merged))
 	assert.NotZero(t, run(t, w, Args{Command: "git rm -q --cached src/a"}).ExitCode, "the index can only be read")
 }
 
@@ -162,6 +164,14 @@ for r in open mixed .aws; do git -C $r add -A; git -C $r commit -qm first; done`
 	got := run(t, w, Args{Command: "git -C open show HEAD:a; cat mixed/b.csv; git -C mixed show HEAD:b.csv; git -C .aws show HEAD:a"})
 	assert.Equal(t, "text\n", got.Stdout)
 	assert.Equal(t, `Commands cannot read the git history of "mixed", because it holds private files.`, got.Note)
+}
+
+func TestGitPassesOverASubmoduleWhoseHistoryIsClosed(t *testing.T) {
+	w := setUp(t, `git init -q; git init -q lib; (cd lib; echo classified >.env; git add -A; git commit -qm first)
+echo one >a; git add -A; git commit -qm first; echo two >>a`, ".")
+	got := run(t, w, Args{Command: "git status --short"})
+	assert.Equal(t, " M a\n", got.Stdout, got.Stderr)
+	assert.Contains(t, got.Note, `"lib"`)
 }
 
 func TestANestedCloneOutsideTheWorkspaceIsClosed(t *testing.T) {

@@ -80,6 +80,7 @@ func TestWhatIsCopied(t *testing.T) {
 		"an empty private file":  {"mkdir private; : >private/.gitkeep; git add -A; save", "no copy"},
 		"committed":              {"put private/a x; save", "a"},
 		"only staged":            {"put private/a x; put b b", "a b"},
+		"staged under two names": {"put b x; put private/a x", "a"},
 		"deleted since":          {"put private/a x; save; git rm -qr private; save", "a"},
 		"on another branch":      {"git checkout -qb other; put private/a x; put b b; save; git checkout -q main", "a b"},
 		"in an older stash":      {"put private/a x; git stash -q; put b b; git stash -q", "a b"},
